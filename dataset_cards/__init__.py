@@ -1,0 +1,1 @@
+"""One card template per dataset."""

@@ -1,0 +1,1 @@
+"""One JSON Schema per dataset, and the schema of the manifest."""

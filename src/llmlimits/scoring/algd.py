@@ -1,0 +1,75 @@
+"""The scorer of `algd`."""
+
+import re
+from decimal import MAX_EMAX, MAX_PREC, Context, Decimal
+from functools import cached_property
+
+from llmlimits.scoring.extraction import Reading, find_answer
+from llmlimits.scoring.numeric import NumberKind, unmarked_tiers
+from llmlimits.scoring.numerals import TASK
+from llmlimits.scoring.verdict import Outcome, Row, Score
+
+_BINARY = re.compile(r"(?<![\d.])(\d++) ?(//|[-+*/%]) ?(\d++)(?!\.\d)")
+_ROUNDING_REQUEST = re.compile(r"\b(\d{1,3}) decimal places?")
+_EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX)
+_UNMARKED = {
+    "+": unmarked_tiers("sum|total"),
+    "-": unmarked_tiers("difference"),
+    "*": unmarked_tiers("product|total"),
+    "/": unmarked_tiers("quotient"),
+    "//": unmarked_tiers("quotient"),
+    "%": unmarked_tiers("remainder"),
+}
+
+
+class _Arithmetic(NumberKind):
+    def __init__(self, question: str) -> None:
+        self._question = question
+
+    @cached_property
+    def _task(self) -> tuple[str, ...]:
+        asked = _BINARY.search(self._question)
+        return asked.groups() if asked else ("", "+", "")
+
+    def tidy(self, text: str) -> str:
+        a, operator, b = self._task
+        self.unmarked, self.operands = _UNMARKED[operator], (a, b)
+        forms = {(a, operator, b), (b, operator, a) if operator in "+*" else None}
+        text = super().tidy(text.replace(TASK, ""))
+        return _BINARY.sub(lambda found: TASK if found.groups() in forms else found[0], text)
+
+    def pick(self, quotient: Reading, remainder: Reading) -> Reading | None:
+        if self._task[1] == "%":
+            return remainder
+        if self._task[1] == "//":
+            return Reading(quotient.value, remainder.end)
+        return super().pick(quotient, remainder)
+
+
+def score_algd(row: Row, response: str, cut_off: bool) -> Score:
+    question, answer = row["question"], str(row["answer"])
+    value, rule, _ = find_answer(response, question, _Arithmetic(question), cut_off)
+    if value is None:
+        return Score(Outcome.NO_ANSWER, None, rule)
+    if value == answer or _is_within(Decimal(value), Decimal(answer), _decimals(row)):
+        return Score(Outcome.CORRECT, value, rule)
+    if cut_off and answer.startswith(value) and response.rstrip(",. ")[-1:].isdigit():
+        # The limit fell inside the number: neither right nor yet wrong.
+        return Score(Outcome.TRUNCATED, value, rule)
+    return Score(Outcome.WRONG, value, rule)
+
+
+def _decimals(row: Row) -> int | None:
+    decimals = row.get("decimals")
+    if decimals is not None and decimals == decimals:  # pandas turns a null into NaN.
+        return int(decimals)
+    asked = _ROUNDING_REQUEST.search(row["question"])
+    return int(asked[1]) if asked else None
+
+
+def _is_within(value: Decimal, answer: Decimal, decimals: int | None) -> bool:
+    """Whether `value` is `answer`, or rounds half up to it where the row is rounded."""
+    if decimals is None:
+        return value == answer
+    half = Decimal(f"5e{-decimals - 1}")
+    return _EXACT.subtract(answer, half) <= value < _EXACT.add(answer, half)

@@ -1,0 +1,52 @@
+"""A summary as a table for people."""
+
+from collections.abc import Sequence
+
+from llmlimits.scoring.errors import quoted
+from llmlimits.scoring.summary import Summary
+from llmlimits.scoring.verdict import Outcome
+
+
+def format_summary(summary: Summary) -> str:
+    model = f", model {quoted(summary['model'])}" if summary["model"] else ""
+    lines = [f"{summary['dataset']} {summary['version']}, seed {summary['seed']}{model}"]
+    for split in summary["splits"]:
+        title = f"{split['config']} / {split['split']}"
+        cells = [
+            _table_row(cell["cell"], cell)
+            for cell in summary["cells"]
+            if (cell["config"], cell["split"]) == (split["config"], split["split"])
+        ]
+        header = [title, "rows", "accuracy", "95% interval", *Outcome]
+        lines += ["", *_aligned([header, *cells, _table_row("all cells", split)])]
+    counts = ", ".join(f"{count:,} {outcome}" for outcome, count in summary["outcomes"].items())
+    lines += [
+        "",
+        f"Accuracy {_percent(summary['accuracy'])} (95% interval {_interval(summary)}) "
+        f"on {summary['rows']:,} rows",
+        counts,
+    ]
+    return "\n".join(lines)
+
+
+def _table_row(name: str, figures: Summary) -> list[str]:
+    counts = [f"{count:,}" for count in figures["outcomes"].values()]
+    return [name, f"{figures['rows']:,}", _percent(figures["accuracy"]), _interval(figures), *counts]
+
+
+def _percent(share: float) -> str:
+    # 0.0% and 100.0% are kept for none and all.
+    return f"{min(max(share, 0.001), 0.999) if 0 < share < 1 else share:.1%}"
+
+
+def _interval(figures: Summary) -> str:
+    low, high = figures["interval"]
+    return f"{100 * low:.1f}-{100 * high:.1f}"
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])])
+        for name, *figures in rows
+    ]

@@ -1,0 +1,159 @@
+"""Where a response's final answer stands. Shared by every kind of answer; never sees the right one.
+
+A rule is a named cue, after which an answer may stand. Rules come in tiers: the first tier that
+finds an answer wins, and within a tier the last answer wins. Then a later correction overrides it.
+"""
+
+import re
+from collections import deque
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from llmlimits.scoring.turns import reply_to, without_reasoning
+
+# These bounds keep the time linear, and are far above what a real response needs.
+_CUES_READ_PER_TIER = 200
+_CORRECTIONS_FOLLOWED = 4
+_REACH_PAST_CUE = 200
+
+GAP = r"(?:\d++(?:\.\d++)?|[^\d.\n=:]){0,50}?"
+"""A few words within one sentence, in which a number of any length counts as one character."""
+_IS = r"(?:\b(?:is|equals|comes to|es|est|ist|lautet|é|è)\b|[:：=≈是为は])"
+_ANSWER = r"(?:\b(?:answer|respuesta|réponse|antwort|resposta|risposta|ответ)\b|答案|答え)"
+
+MARKS = {
+    "marker": r"(?<!#)####(?!#)(?! *+\d{1,2}[.):] ++[^\W\d])",  # Not a numbered Markdown heading.
+    "boxed": r"\\(?:boxed|fbox)",
+    "tag": r"""<(?:final_)?answer>(?!["'`])""",
+    "json": r"""["'](?:final_?)?answer["'] *+:""",
+    "final_answer": rf"\b(?:final|correct) (?:numerical )?(?:answer|result)\b(?:{GAP}{_IS}|(?=\n))",
+}
+PHRASES = {"answer_phrase": rf"{_ANSWER}(?:{GAP}{_IS}|(?=\n))|^a:"}
+AMENDMENTS = {
+    "correction": r"\b(?:(?:it|that|this|answer|result) should (?:actually |have )?(?:be|been|read)"
+    r"|i meant?|make that|it(?:'s| is)(?: actually)?|actually|i get|correction)\b"
+}
+
+_SECOND_THOUGHT = re.compile(r"\b(?:wait|actually|hmm+|sorry|hold on|no,|i meant?\b)", re.I)
+_RETRACTION = re.compile(
+    r"(?<!if )\b(?:(?:that|this|it)(?:'s| is| was) "
+    r"(?:wrong|incorrect|not (?:quite )?(?:right|correct)|an? (?:mistake|error|typo))"
+    r"|i (?:made an? (?:\w+ )?(?:mistake|error|slip)|forgot|dropped|missed|mis(?:calc|count|read))"
+    r"|i (?:don't|do not) trust|(?:withdraw|retract)|(?:ignore|disregard) (?:that|this|the above)"
+    r"|my (?:mistake|bad|error)|scratch that|correction\b|corrected\b|oops)",
+    re.IGNORECASE,
+)
+_ASIDE = re.compile(
+    r"\b(?:check(?! (?:if|whether|how))|verif|confirm|proof)(?s:.*)"
+    r"|\b(?:note\b|by the way|for (?:comparison|reference)|fun fact|if (?:you|we|i)\b).*",
+    re.IGNORECASE,
+)
+
+
+class Tier:
+    """Rules of equal rank. Only a `firm` rule can read a response that was cut off."""
+
+    def __init__(self, firm: Mapping[str, str] = {}, loose: Mapping[str, str] = {}) -> None:
+        cues = "|".join(f"(?P<{name}>{cue})" for name, cue in {**firm, **loose}.items())
+        self.cues = re.compile(cues, re.IGNORECASE | re.MULTILINE)
+        self.firm = frozenset(firm)
+
+
+class Reading(NamedTuple):
+    value: str | None
+    """None where the text hedges between candidates."""
+    end: int
+
+
+class Found(NamedTuple):
+    value: str | None
+    rule: str | None
+    end: int = 0
+
+
+class AnswerKind(Protocol):
+    """How one kind of answer is written."""
+
+    marked: Sequence[Tier]
+    """Rules for text that calls itself the answer, best first."""
+    unmarked: Sequence[Tier]
+    """Rules for the rest, best first. They pass over checks and remarks where they can."""
+    amending: Tier
+    """The rules that can replace an answer after a mere "wait" or "actually"."""
+
+    def plain(self, text: str) -> str | None:
+        """The answer, if `text` is one with no markup and nothing else."""
+
+    def tidy(self, text: str) -> str:
+        """`text` with its markup removed and each notation written one way."""
+
+    def read(self, text: str, start: int, end: int, rule: str) -> Reading | None:
+        """The answer that begins at `start`, if one does."""
+
+
+def find_answer(response: str, question: str, kind: AnswerKind, cut_off: bool) -> Found:
+    text = without_reasoning(response)
+    if "?" in text or "\nQ" in text or "\nProblem" in text:
+        text, opening = reply_to(question, text)
+        if opening and (found := _find_in_reply(opening, kind, firm_only=True)).rule:
+            return found
+    return _find_in_reply(text, kind, firm_only=cut_off)
+
+
+def _find_in_reply(reply: str, kind: AnswerKind, firm_only: bool) -> Found:
+    earlier, _, last_line = reply.strip().rpartition("\n")
+    if last_line.startswith("#### ") and (value := kind.plain(last_line[5:])):
+        return Found(value, "requested_format")
+    if not earlier and (value := kind.plain(last_line)):
+        return Found(value, "whole_response")
+    text = kind.tidy(reply)
+    found = _find_by_tier(text, kind, firm_only)
+    for _round in range(_CORRECTIONS_FOLLOWED):
+        text = text[found.end :]
+        if not found.rule or not (corrected := _find_correction(text, kind, firm_only)):
+            break
+        found = corrected
+    return found
+
+
+def _find_by_tier(text: str, kind: AnswerKind, firm_only: bool) -> Found:
+    for tier in kind.marked:
+        if found := _find_last(text, 0, tier, kind, firm_only):
+            return found
+    main_text = _ASIDE.sub(lambda aside: "." + " " * (len(aside[0]) - 1), text)
+    for tier in kind.unmarked:
+        for candidate in dict.fromkeys([main_text, text]):
+            if found := _find_last(candidate, 0, tier, kind, firm_only):
+                return found
+    return Found(None, None)
+
+
+def _find_correction(after: str, kind: AnswerKind, firm_only: bool) -> Found | None:
+    """What replaces an answer, given the text `after` it. A retraction alone leaves no answer."""
+    retraction = _RETRACTION.search(after)
+    doubt = retraction or _SECOND_THOUGHT.search(after)
+    if not doubt:
+        return None
+    for tier in [*kind.marked, kind.amending, *(kind.unmarked if retraction else [])]:
+        if found := _find_last(after, doubt.start(), tier, kind, firm_only):
+            return found._replace(rule="correction" if found.value else found.rule)
+    return Found(None, "retracted", len(after)) if retraction else None
+
+
+def _find_last(
+    text: str, start: int, tier: Tier, kind: AnswerKind, firm_only: bool
+) -> Found | None:
+    cues = deque(tier.cues.finditer(text, start), _CUES_READ_PER_TIER)
+    end = len(text)
+    while cues:
+        cue = cues.pop()
+        rule = str(cue.lastgroup)
+        reading = None if firm_only and rule not in tier.firm else kind.read(text, cue.end(), end, rule)
+        if reading:
+            # In "\boxed{1} or \boxed{2}" the hedge begins at the cue before this one.
+            before = cues and kind.read(text, cues[-1].end(), end, str(cues[-1].lastgroup))
+            if before and before.value is None and before.end > cue.end():
+                reading = Reading(None, reading.end)
+            return Found(reading.value, rule if reading.value else "hedge", reading.end)
+        end = min(end, cue.end() + _REACH_PAST_CUE)
+    return None

@@ -1,0 +1,68 @@
+"""Reads a dataset folder: its manifest, and the rows that predictions refer to."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from llmlimits.scoring.errors import InputError, quoted
+from llmlimits.scoring.verdict import Row
+
+MANIFEST_FILE = "manifest.json"
+FOLDER_FORMAT = 1
+SPLITS = ("test", "validation", "train")
+
+Manifest = dict[str, Any]
+
+_MANIFEST_KEYS = {"dataset", "version", "seed", "digest", "grid", "shards"}
+_UNUSED_IN_SCORING = ("prompt", "canary")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST_FILE
+    if not path.is_file():
+        inside = sorted(str(found.parent) for found in folder.glob(f"*/{MANIFEST_FILE}"))
+        way_out = f"Name one of: {', '.join(inside)}." if inside else "`llmlimits build` writes one."
+        raise InputError(f"{folder} is not a dataset folder: it has no {MANIFEST_FILE}. {way_out}")
+    try:
+        manifest = json.loads(path.read_bytes())
+    except (OSError, ValueError, RecursionError) as problem:
+        raise InputError(f"cannot read {path}: {problem}.") from None
+    found = manifest.get("llmlimits_format") if isinstance(manifest, dict) else None
+    if found not in (None, FOLDER_FORMAT):
+        raise InputError(f"{folder} has format {quoted(found)}. Upgrade llmlimits to read it.")
+    if found is None or not manifest.keys() >= _MANIFEST_KEYS:
+        raise InputError(f"{path} is not a manifest that `llmlimits build` wrote.")
+    return dict(manifest)
+
+
+def find_rows(folder: Path, manifest: Manifest, ids: Sequence[str]) -> Iterator[tuple[str, Row]]:
+    """The split and row of each of the distinct `ids` that the folder has, in the folder's order."""
+    wanted, remaining = pa.array(ids, pa.string()), len(ids)
+    # Test shards first: they usually hold every id, and the far larger train shards stay closed.
+    for shard in sorted(manifest["shards"], key=lambda shard: SPLITS.index(shard["split"])):
+        if not remaining:
+            return
+        try:
+            for row in _rows_in_shard(folder / shard["path"], wanted):
+                remaining -= 1
+                yield shard["split"], row
+        except (OSError, pa.ArrowException) as problem:
+            raise InputError(
+                f"cannot read {folder / shard['path']}: {problem}. Build or download it again."
+            ) from None
+
+
+def _rows_in_shard(path: Path, wanted: pa.Array) -> Iterator[Row]:
+    with pq.ParquetFile(path) as shard:
+        is_wanted = pc.is_in(shard.read(columns=["id"])["id"], value_set=wanted)
+        columns = [name for name in shard.schema_arrow.names if name not in _UNUSED_IN_SCORING]
+        for group in range(shard.num_row_groups):
+            size = shard.metadata.row_group(group).num_rows
+            mask, is_wanted = is_wanted[:size], is_wanted[size:]
+            if pc.any(mask).as_py():
+                yield from shard.read_row_group(group, columns=columns).filter(mask).to_pylist()

@@ -1,0 +1,109 @@
+"""Answers that are one number: the rules that find one, and what spoils one."""
+
+import re
+from collections.abc import Sequence
+
+from llmlimits.scoring.extraction import AMENDMENTS, GAP, MARKS, PHRASES, Reading, Tier
+from llmlimits.scoring.numerals import CLOSERS, LINK, TASK, read_chain, read_number
+from llmlimits.scoring.notation import one_notation
+
+_PLAIN_NUMBER = re.compile(r"-?[1-9][0-9]*+(?:\.[0-9]*[1-9])?|0")
+_NUMBER_THEN = r"(?<![-\d.])(?=-?\d[\d.]*+ is (?:{})\b)"
+
+_MARKED = (
+    Tier(firm=MARKS),
+    Tier(firm={**PHRASES, "answer_after": _NUMBER_THEN.format(r"(?:\w+ ){1,3}answer")}),
+)
+_RESTATED = {"restated_question": rf"{TASK}[ ),}}]*+(?:rounded[^\d.\n]{{0,30}}?)?\s?{LINK}"}
+_CONCLUDING = (
+    r"so|therefore|thus|hence|(?:al)?together|final(?:ly)?|putting|combining|reading|round(?:ed|ing)"
+)
+_LAST_NUMBER = Tier(
+    loose={
+        # Not part of an expression, a rejected value, or the number of an item in a list.
+        "last_number": r"(?=[-+\d])(?<![-+*/^%\d.])(?<!\de)(?<![\d)] [-+*/^%] )(?<!^[a-e]\) )"
+        r"(?<! by )(?<!and )(?<!not )(?<!than )(?<!step )(?<!carry )(?!^\d\d?[.)] +\w)(?=.?\d|\d)",
+        "number_in_words": r"(?:\A|\b(?:is|equals) )(?=[a-z])",
+    }
+)
+
+_REMAINDER = re.compile(r",? ?\(?(?:r|rem\.?|(?:with |and )?(?:a )?remainder(?: of)?) ?(?=\d)", re.I)
+_ALTERNATIVE = re.compile(
+    rf"{CLOSERS}(?:[,.;(]? ?(?:or|maybe|perhaps|possibly|(?:but|though) it (?:could|might|may))\b"
+    r"(?: (?:maybe|perhaps|possibly|it|could|might|may|also|the))*+|to\b|(?:,|and) *+(?=\\boxed)"
+    r"|, ?(?=-?\d++(?:,| or\b)))",
+    re.IGNORECASE,
+)
+_CLAUSE_ENDS = re.compile(
+    rf"{CLOSERS}(?:$|[^a-zA-Z\d :=]|(?:times|in (?:total|all)|exactly|when|after|with no)\b)", re.M
+)
+_COLUMN_STEP = re.compile(r"[^\n]{0,40}?\b(?:carry|borrow|write|bring)\b", re.IGNORECASE)
+_MORE_WORKING = re.compile(r"\d ?[-+*/=] ?\d")
+
+
+def unmarked_tiers(result_names: str) -> tuple[Tier, ...]:
+    """The rules for a response that marks no answer, given the words that name its result."""
+    name = rf"(?:result|{result_names})"
+    conclusions = Tier(
+        firm={**_RESTATED, "whole_response": r"\A(?=[\s{]*+-?\d[\d.e]*+[\s}]*+\Z)"},
+        loose={
+            "named_result": rf"\ba {name} of(?= -?\d)|(?<!partial )\b{name}\b(?:(?= -?\d)|{GAP}{LINK})|"
+            + _NUMBER_THEN.format(f"the {name}|what"),
+            "conclusion": rf"\b(?:{_CONCLUDING})\b(?![^.\n]{{0,50}}{TASK}){GAP}{LINK}",
+        },
+    )
+    return conclusions, _LAST_NUMBER
+
+
+class NumberKind:
+    """Reads numbers. A subclass that knows the question can name its result and its operands."""
+
+    marked: Sequence[Tier] = _MARKED
+    unmarked: Sequence[Tier] = ()
+    amending = Tier(firm={**AMENDMENTS, **_RESTATED})
+    operands: Sequence[str] = ()
+
+    def plain(self, text: str) -> str | None:
+        return text if _PLAIN_NUMBER.fullmatch(text) else None
+
+    def tidy(self, text: str) -> str:
+        return one_notation(text)
+
+    def pick(self, quotient: Reading, remainder: Reading) -> Reading | None:
+        """What "7 remainder 2" answers."""
+        return Reading(quotient.value, remainder.end) if remainder.value == "0" else None
+
+    def read(self, text: str, start: int, end: int, rule: str) -> Reading | None:
+        reading = read_chain(text, start, end)
+        if not reading or reading.value is None:
+            return reading
+        if (link := _REMAINDER.match(text, reading.end, end)) and (
+            remainder := read_number(text, link.end(), end)
+        ):
+            return self.pick(reading, remainder)
+        if link := _ALTERNATIVE.match(text, reading.end, end):
+            other = read_chain(text, link.end(), end)
+            if other and other.value != reading.value:
+                return Reading(None, other.end)
+        return None if self._is_only_working(text, start, reading, rule) else reading
+
+    def _is_only_working(self, text: str, start: int, reading: Reading, rule: str) -> bool:
+        """Whether a number that a loose rule found is a step or an operand, not a result."""
+        if rule not in ("named_result", "conclusion", "last_number", "number_in_words"):
+            return False
+        if _COLUMN_STEP.match(text, reading.end):
+            return True
+        if rule == "named_result":
+            return False
+        if rule == "last_number" and reading.value in self.operands:
+            return not text.endswith((" is ", " get ", ": "), 0, start)
+        return (
+            not _CLAUSE_ENDS.match(text, reading.end)
+            or bool(_MORE_WORKING.search(text, reading.end, reading.end + 500))
+            or _trails_off(text)
+        )
+
+
+def _trails_off(text: str) -> bool:
+    last = text[-200:].rstrip()[-1:] or "."
+    return (last.isascii() and last.isalpha()) or last in ",:=(+-*/"

@@ -1,0 +1,85 @@
+"""Reads the native predictions file: JSON Lines with `id` and `response`."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from llmlimits.scoring.errors import InputError, quoted
+
+LONGEST_LINE = 16_000_000
+
+# Numbers stay text: a bare 24-digit response must keep every digit.
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
+_SHAPE = 'Each line must be one JSON object such as {"id": "...", "response": "..."}.'
+
+
+class Prediction(NamedTuple):
+    id: str
+    response: str | None
+    finish_reason: str | None
+    failed: bool
+    model: str | None
+    path: Path
+    line: int
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}, line {self.line}"
+
+
+def read_predictions(path: Path) -> Iterator[Prediction]:
+    try:
+        with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
+            for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE + 1), ""), 1):
+                try:
+                    if not line.isspace():
+                        yield _parse_line(line, path, number)
+                except InputError as problem:
+                    raise InputError(f"{path}, line {number}: {problem}") from None
+    except OSError as problem:
+        raise InputError(f"cannot read {path}: {problem.strerror}.") from None
+
+
+def _parse_line(line: str, path: Path, number: int) -> Prediction:
+    fields = _decode(line)
+    if "id" not in fields or not ("response" in fields or "error" in fields):
+        lacking = "response" if "id" in fields else "id"
+        raise InputError(f'no "{lacking}" among the keys {quoted(list(fields))}. {_SHAPE}')
+    for key in ("id", "response", "finish_reason", "model"):
+        value = fields.get(key)
+        if not isinstance(value, str) and (value is not None or key == "id"):
+            # pandas writes an empty cell as NaN, the only float that the decoder lets through.
+            if key == "id" or value == value:
+                raise InputError(f'"{key}" must be text, not {quoted(value)}.')
+            del fields[key]
+    error = fields.get("error")
+    return Prediction(
+        fields["id"].strip().lower(),
+        fields.get("response"),
+        fields.get("finish_reason"),
+        bool(error) and error == error and error != "0",
+        fields.get("model"),
+        path,
+        number,
+    )
+
+
+def _decode(line: str) -> dict[str, Any]:
+    if len(line) > LONGEST_LINE:
+        raise InputError(f"longer than the limit of {LONGEST_LINE:,} characters.")
+    try:
+        line.encode()
+        record = _DECODER.decode(line)
+    except UnicodeEncodeError:
+        raise InputError("not UTF-8 text. Save the file as UTF-8.") from None
+    except json.JSONDecodeError as problem:
+        raise InputError(f"not JSON ({problem.msg}, column {problem.pos + 1}). {_SHAPE}") from None
+    except RecursionError:
+        raise InputError(f"nested too deeply. {_SHAPE}") from None
+    if not isinstance(record, dict):
+        raise InputError(f"not a JSON object. {_SHAPE}")
+    fields = {key.strip().lower(): value for key, value in record.items()}
+    if len(fields) < len(record):
+        raise InputError(f"two of the keys {quoted(list(record))} differ only in case or spaces.")
+    return fields

@@ -1,0 +1,54 @@
+"""What scoring one response gives."""
+
+from collections.abc import Callable, Mapping
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+Row = Mapping[str, Any]
+
+
+class Outcome(StrEnum):
+    CORRECT = "correct"
+    WRONG = "wrong"
+    NO_ANSWER = "no_answer"
+    TRUNCATED = "truncated"
+    ERROR = "error"
+    MISSING = "missing"
+
+
+class Score(NamedTuple):
+    outcome: Outcome
+    extracted: str | None = None
+    """The answer that was read from the response."""
+    rule: str | None = None
+    """The extraction rule that decided."""
+
+    @property
+    def correct(self) -> bool:
+        return self.outcome is Outcome.CORRECT
+
+    def __bool__(self) -> bool:
+        # A tuple is always true, so `if score(...)` would pass every wrong answer.
+        return self.correct
+
+
+Scorer = Callable[[Row, str, bool], Score]
+"""A dataset's scorer: takes the row, the response, and whether a token limit cut it off."""
+
+TOKEN_LIMIT_REASONS = frozenset(
+    {"length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"}
+)
+
+
+def judge(
+    scorer: Scorer, row: Row, response: str | None, finish_reason: str | None, failed: bool
+) -> Score:
+    """One request's outcome: a failure or a cut-off is never counted as a wrong answer."""
+    reason = finish_reason.strip().lower() if finish_reason else ""
+    if failed or reason == "error":
+        return Score(Outcome.ERROR)
+    cut_off = reason in TOKEN_LIMIT_REASONS
+    verdict = scorer(row, response or "", cut_off)
+    if cut_off and verdict.outcome is Outcome.NO_ANSWER:
+        return verdict._replace(outcome=Outcome.TRUNCATED)
+    return verdict
