@@ -94,5 +94,7 @@ def _top_level_names(tree: ast.Module) -> list[str]:
             names.append(statement.name)
         elif isinstance(statement, ast.Assign | ast.AnnAssign):
             targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
-            names += [n.id for target in targets for n in ast.walk(target) if isinstance(n, ast.Name)]
+            names += [
+                n.id for target in targets for n in ast.walk(target) if isinstance(n, ast.Name)
+            ]
     return names

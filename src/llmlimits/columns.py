@@ -1,7 +1,5 @@
 """Whole-column operations that generators and the engine share."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -47,9 +45,5 @@ def constant(value: object, data_type: pa.DataType, rows: int) -> pa.Array:
     if value is None:
         return pa.nulls(rows, data_type)
     if data_type == pa.string():
-        return pa.DictionaryArray.from_arrays(np.zeros(rows, np.int8), [value], safe=False)
+        return pa.DictionaryArray.from_arrays(np.zeros(rows, np.int32), [value], safe=False)
     return pa.repeat(pa.scalar(value, data_type), rows)
-
-
-def concatenate(batches: Sequence[pa.RecordBatch]) -> pa.RecordBatch:
-    return batches[0] if len(batches) == 1 else pa.concat_batches(batches)

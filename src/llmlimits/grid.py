@@ -95,3 +95,16 @@ class Config:
             if axis.name == self.twin_axis:
                 return [Cell(self.name, {**cell.axes, axis.name: twin}) for twin in axis.allowed]
         return [cell]
+
+
+def describe_axes(points: Sequence[Mapping[str, Value]]) -> dict[str, str]:
+    """The values that each axis takes among `points`, as text."""
+    described = {}
+    for axis in points[0]:
+        values = list(dict.fromkeys(point[axis] for point in points))
+        numbers = sorted(value for value in values if isinstance(value, int))
+        if len(numbers) > 3 and numbers[-1] - numbers[0] == len(numbers) - 1:
+            described[axis] = f"{numbers[0]} to {numbers[-1]}"
+        else:
+            described[axis] = ", ".join(map(str, numbers or values))
+    return described

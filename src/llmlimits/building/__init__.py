@@ -1,0 +1,1 @@
+"""Turns a request into rows, and rows into a dataset folder."""

@@ -45,7 +45,9 @@ def score_command(
     manifest = read_manifest(folder)
     predictions = chain.from_iterable(map(read_predictions, options.predictions))
     scored = score_predictions(folder, manifest, predictions, scorer_of(manifest["dataset"]))
-    summary = summarise(manifest, with_details(scored, options.details) if options.details else scored)
+    summary = summarise(
+        manifest, with_details(scored, options.details) if options.details else scored
+    )
     return json.dumps(summary, indent=2) if options.json else format_summary(summary)
 
 

@@ -31,7 +31,13 @@ def format_summary(summary: Summary) -> str:
 
 def _table_row(name: str, figures: Summary) -> list[str]:
     counts = [f"{count:,}" for count in figures["outcomes"].values()]
-    return [name, f"{figures['rows']:,}", _percent(figures["accuracy"]), _interval(figures), *counts]
+    return [
+        name,
+        f"{figures['rows']:,}",
+        _percent(figures["accuracy"]),
+        _interval(figures),
+        *counts,
+    ]
 
 
 def _percent(share: float) -> str:

@@ -148,7 +148,9 @@ def _find_last(
     while cues:
         cue = cues.pop()
         rule = str(cue.lastgroup)
-        reading = None if firm_only and rule not in tier.firm else kind.read(text, cue.end(), end, rule)
+        reading = (
+            None if firm_only and rule not in tier.firm else kind.read(text, cue.end(), end, rule)
+        )
         if reading:
             # In "\boxed{1} or \boxed{2}" the hedge begins at the cue before this one.
             before = cues and kind.read(text, cues[-1].end(), end, str(cues[-1].lastgroup))

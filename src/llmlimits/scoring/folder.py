@@ -26,7 +26,9 @@ def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST_FILE
     if not path.is_file():
         inside = sorted(str(found.parent) for found in folder.glob(f"*/{MANIFEST_FILE}"))
-        way_out = f"Name one of: {', '.join(inside)}." if inside else "`llmlimits build` writes one."
+        way_out = (
+            f"Name one of: {', '.join(inside)}." if inside else "`llmlimits build` writes one."
+        )
         raise InputError(f"{folder} is not a dataset folder: it has no {MANIFEST_FILE}. {way_out}")
     try:
         manifest = json.loads(path.read_bytes())

@@ -31,7 +31,11 @@ _LATEX = [
     (r"\\(?:text|math)[a-z]*+|\\(?:boldsymbol|displaystyle|left|right|underline|[lL]arge)\b", ""),
     (r"\\[()\[\]]|&", ""),
 ]
-_MARKDOWN = [(r"~~[^~\n]*+~~", ""), (r"(?<=\d)\*\*(?=\d)", "^"), (r"\*\*+|__+|```[a-z]*+|[`$]|</?(?:b|strong|em)>", "")]
+_MARKDOWN = [
+    (r"~~[^~\n]*+~~", ""),
+    (r"(?<=\d)\*\*(?=\d)", "^"),
+    (r"\*\*+|__+|```[a-z]*+|[`$]|</?(?:b|strong|em)>", ""),
+]
 _OPERATOR_WORDS = {
     "plus": "+",
     "minus": "-",

@@ -15,9 +15,7 @@ _MARKED = (
     Tier(firm={**PHRASES, "answer_after": _NUMBER_THEN.format(r"(?:\w+ ){1,3}answer")}),
 )
 _RESTATED = {"restated_question": rf"{TASK}[ ),}}]*+(?:rounded[^\d.\n]{{0,30}}?)?\s?{LINK}"}
-_CONCLUDING = (
-    r"so|therefore|thus|hence|(?:al)?together|final(?:ly)?|putting|combining|reading|round(?:ed|ing)"
-)
+_CONCLUDING = r"so|therefore|thus|hence|(?:al)?together|final(?:ly)?|putting|combining|reading|round(?:ed|ing)"
 _LAST_NUMBER = Tier(
     loose={
         # Not part of an expression, a rejected value, or the number of an item in a list.
@@ -27,7 +25,9 @@ _LAST_NUMBER = Tier(
     }
 )
 
-_REMAINDER = re.compile(r",? ?\(?(?:r|rem\.?|(?:with |and )?(?:a )?remainder(?: of)?) ?(?=\d)", re.I)
+_REMAINDER = re.compile(
+    r",? ?\(?(?:r|rem\.?|(?:with |and )?(?:a )?remainder(?: of)?) ?(?=\d)", re.I
+)
 _ALTERNATIVE = re.compile(
     rf"{CLOSERS}(?:[,.;(]? ?(?:or|maybe|perhaps|possibly|(?:but|though) it (?:could|might|may))\b"
     r"(?: (?:maybe|perhaps|possibly|it|could|might|may|also|the))*+|to\b|(?:,|and) *+(?=\\boxed)"

@@ -41,7 +41,9 @@ def summarise(manifest: Manifest, predictions: Iterable[Scored]) -> Summary:
     for config, grid in manifest["grid"].items():
         for split in (split for split in SPLITS if (config, split) in touched):
             where = {"config": config, "split": split}
-            in_split = [_cell_figures(where, cell, tally) for cell in grid if cell["counts"].get(split)]
+            in_split = [
+                _cell_figures(where, cell, tally) for cell in grid if cell["counts"].get(split)
+            ]
             splits.append(where | _pooled(in_split))
             cells += in_split
     build = {key: manifest[key] for key in ("dataset", "version", "seed", "digest")}

@@ -1,0 +1,122 @@
+"""Chooses each split's problems: the first distinct ones that a stream sends to it."""
+
+from collections import deque
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Future
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from llmlimits.building.candidates import (
+    SPLIT_TENTHS,
+    Block,
+    Candidates,
+    draw_block,
+    fingerprints_of,
+    keep_only,
+)
+from llmlimits.building.plan import Stream, stream_of
+from llmlimits.building.seen import SeenHashes
+from llmlimits.building.workers import THIS_PROCESS, Workers
+from llmlimits.columns import Hashes
+from llmlimits.protocol import Problems
+from llmlimits.scoring.errors import InputError
+
+# A split is exhausted when, after its last new problem at candidate n, none comes by
+# 3n + _PATIENCE. The chance of leaving a problem behind in an even cell is below one in a million.
+_PATIENCE = 20_000
+
+# Tuning: none of these changes a row.
+_FIRST_BLOCK = 128
+_LARGEST_BLOCK = 1 << 16
+_BLOCK_BYTES = 1 << 21
+
+_test_only_cache: dict[tuple[str, str, str], Hashes] = {}
+
+
+class _Quota:
+    """One split's progress through a stream."""
+
+    def __init__(self, stream: Stream, split: str, rows: int) -> None:
+        self.lacking = rows
+        self.found = 0
+        self._twins = stream.twins
+        self._expected_share = 1 if stream.is_small else SPLIT_TENTHS[split] / 10
+        self._seen = [SeenHashes() for _ in stream.twins]
+        self._last_find = 0
+
+    def candidates_needed(self, drawn: int) -> int:
+        share = (self.found + 1) / (drawn + 1 / self._expected_share)
+        return int(1.1 * self.lacking / share) + 32
+
+    def take(self, candidates: Candidates) -> Problems:
+        is_new = np.logical_and.reduce(
+            [
+                seen.add(fingerprints_of(candidates.problems, twin))
+                for seen, twin in zip(self._seen, self._twins, strict=True)
+            ]
+        )
+        finds = np.concatenate([[self._last_find], candidates.numbers[is_new][: self.lacking]])
+        # Judged by candidate number, so that where the blocks end has no effect.
+        in_time = int(np.logical_and.accumulate(finds[1:] <= _deadline(finds[:-1])).sum())
+        self._last_find = finds[in_time]
+        self.found += in_time
+        self.lacking -= in_time
+        return keep_only(candidates.problems, is_new)[:in_time]
+
+    def is_open(self, drawn: int) -> bool:
+        return self.lacking > 0 and bool(drawn <= _deadline(self._last_find))
+
+
+def _deadline(last_find: int | NDArray[np.int64]) -> int | NDArray[np.int64]:
+    return 3 * last_find + _PATIENCE
+
+
+def select_problems(
+    stream: Stream, rows_per_cell: Mapping[str, int], workers: Workers = THIS_PROCESS
+) -> Iterator[tuple[str, Problems]]:
+    """Each split's problems, in order, a block at a time."""
+    quotas = {split: _Quota(stream, split, n) for split, n in stream.quotas(rows_per_cell).items()}
+    test_only = _test_only_problems(stream) if quotas.keys() - {"test"} else np.zeros(0, np.uint64)
+    pending: deque[Future[Block]] = deque()
+    asked = drawn = 0
+    largest = _FIRST_BLOCK
+    while open_splits := [split for split, quota in quotas.items() if quota.is_open(drawn)]:
+        # Aim at the split that will fill first, since work on a full split is wasted.
+        needed = max(
+            min(quotas[split].candidates_needed(drawn) for split in open_splits), drawn // 8
+        )
+        while asked < drawn + needed and len(pending) < 2 * workers.number - 1:
+            count = min(largest, -(-needed // workers.number))
+            task = workers.executor.submit(draw_block, stream, asked, count, open_splits, test_only)
+            pending.append(task)
+            asked += count
+        block = pending.popleft().result()
+        drawn = block.end
+        largest = int(np.clip(_BLOCK_BYTES / block.bytes_per_candidate, 1, _LARGEST_BLOCK))
+        for split in open_splits:
+            if split in block.by_split:
+                yield split, quotas[split].take(block.by_split[split])
+    for task in pending:
+        task.cancel()
+    if quotas and not any(quota.found for quota in quotas.values()):
+        raise InputError(
+            f"{stream.dataset} {stream.drawn_as.config} has no problem with "
+            f"{stream.drawn_as.name}: none of {drawn:,} candidates fits."
+        )
+
+
+def _test_only_problems(stream: Stream) -> Hashes:
+    """The sorted fingerprints of all the problems in the small cells that overlap `stream`'s."""
+    generator = stream.generator
+    found = [np.zeros(0, np.uint64)]
+    for cell in generator.overlaps(stream.twins[0]):
+        name = (stream.dataset, cell.config, cell.name)
+        if name not in _test_only_cache and (other := stream_of(generator, [cell], 0)).is_small:
+            blocks = [
+                problems for _, problems in select_problems(other, {"test": other.population})
+            ]
+            _test_only_cache[name] = generator.identify(cell, pa.concat_batches(blocks)).problem
+        found.append(_test_only_cache.get(name, found[0]))
+    return np.unique(np.concatenate(found))

@@ -1,0 +1,67 @@
+"""Where tasks run: in this process, or in a pool of them. Rows are the same either way."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from typing import NamedTuple, ParamSpec, TypeVar
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+# Below this, starting processes takes longer than they save.
+_ROWS_PER_WORKER = 500_000
+
+
+class InlineExecutor(Executor):
+    def submit(
+        self,
+        task: Callable[Arguments, Result],
+        /,
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Future[Result]:
+        done: Future[Result] = Future()
+        done.set_result(task(*args, **kwargs))
+        return done
+
+
+class Workers(NamedTuple):
+    executor: Executor
+    number: int
+
+
+THIS_PROCESS = Workers(InlineExecutor(), 1)
+
+
+def useful_workers(rows: int) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, min(cores or 1, rows // _ROWS_PER_WORKER))
+
+
+@contextmanager
+def local_workers(number: int) -> Iterator[Workers]:
+    if number == 1:
+        yield THIS_PROCESS
+        return
+    # Forking is unsafe once Arrow has started threads.
+    pool = ProcessPoolExecutor(number, multiprocessing.get_context("spawn"), _start_worker)
+    try:
+        yield Workers(pool, number)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C.
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    """A pool's workers would otherwise wait for ever after their parent is killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

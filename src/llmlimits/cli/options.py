@@ -1,0 +1,36 @@
+"""Options that several subcommands share."""
+
+from collections.abc import Sequence
+
+import click
+
+from llmlimits.defaults import RELEASE_SEED
+
+
+def _parse_overrides(
+    context: click.Context, option: click.Parameter, settings: Sequence[str]
+) -> dict[str, list[str]]:
+    overrides: dict[str, list[str]] = {}
+    for setting in settings:
+        axis, _, values = setting.partition("=")
+        parts = [value.strip() for value in values.split(",") if value.strip()]
+        if not parts:
+            raise click.BadParameter(f"{setting!r} is not AXIS=V1,V2, such as digits=7,100.")
+        # Else digits=10,000 would be read as the two values 10 and 0.
+        if any(len(part) > 1 and part.startswith("0") for part in parts[1:]):
+            raise click.BadParameter(f"in {setting!r}, commas separate values: write 10000.")
+        overrides.setdefault(axis.strip().lower(), []).extend(parts)
+    return overrides
+
+
+seed_option = click.option(
+    "--seed", default=RELEASE_SEED, show_default=True, help="Another seed gives new rows."
+)
+set_option = click.option(
+    "--set",
+    "overrides",
+    multiple=True,
+    metavar="AXIS=V1,V2",
+    callback=_parse_overrides,
+    help="Replace an axis of the grid. `llmlimits list` names them.",
+)

@@ -1,0 +1,50 @@
+"""Writes rows as Parquet."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+_SMALLEST_ROW_GROUP_BYTES = 1 << 21
+
+
+def write_parquet(path: Path, batches: Iterable[pa.RecordBatch]) -> None:
+    groups = _row_groups(batches)
+    first = next(groups)
+    repetitive = [field.name for field in first.schema if field.type != pa.string()]
+    path.parent.mkdir(exist_ok=True)
+    with pq.ParquetWriter(
+        path,
+        first.schema,
+        compression="snappy",
+        use_dictionary=repetitive,
+        write_statistics=repetitive,
+        write_page_index=True,
+        store_schema=False,  # So that readers see plain strings, not dictionaries.
+    ) as writer:
+        for group in chain([first], groups):
+            writer.write_batch(group if group.schema == first.schema else group.cast(first.schema))
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _row_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Joins small batches, such as the hundred rows of one cell."""
+    held: list[pa.RecordBatch] = []
+    size = 0
+    for batch in batches:
+        held.append(
+            batch.cast(held[0].schema) if held and batch.schema != held[0].schema else batch
+        )
+        size += batch.get_total_buffer_size()
+        if size >= _SMALLEST_ROW_GROUP_BYTES:
+            yield held[0] if len(held) == 1 else pa.concat_batches(held)
+            held, size = [], 0
+    if held:
+        yield pa.concat_batches(held)
