@@ -14,7 +14,7 @@ _FOUR_DIGITS = (np.arange(10_000)[:, None] // _PLACE_VALUES % 10 + ZERO).astype(
 _PACKED_FOUR_DIGITS = _FOUR_DIGITS.view(np.uint32).ravel()
 
 
-def as_text(digits: NDArray[np.integer]) -> pa.Array:
+def as_text(digits: NDArray[np.integer] | NDArray[np.bool_]) -> pa.Array:
     """A number from each row of digits, most significant first."""
     return text_column(digits.astype(np.uint8) + ZERO)
 

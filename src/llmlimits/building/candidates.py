@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from llmlimits.building.plan import Stream
-from llmlimits.building.seen import is_among
 from llmlimits.columns import Hashes
 from llmlimits.grid import Cell
 from llmlimits.protocol import Problems
@@ -72,5 +72,6 @@ def keep_only(problems: Problems, keep: NDArray[np.bool_]) -> Problems:
 
 def _split_of(problems: Hashes, test_only: Hashes) -> NDArray[np.int64]:
     homes = _SPLIT_OF_TENTH[(problems // np.uint64(2**64 // 10 + 1)).view(np.int64)]
-    homes[(homes != _TEST) & is_among(problems, test_only)] = _NO_SPLIT
+    held_out = pc.indices_nonzero(pc.is_in(problems, pa.array(test_only))).to_numpy()
+    homes[held_out[homes[held_out] != _TEST]] = _NO_SPLIT
     return homes

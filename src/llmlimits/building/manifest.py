@@ -19,7 +19,7 @@ def make_manifest(plan: Plan, shards: Sequence[WrittenShard]) -> Manifest:
     counts: dict[str, Counter[str]] = {}
     shortfalls = []
     for config, streams in plan.streams.items():
-        for stream, cell in ((stream, cell) for stream in streams for cell in stream.cells):
+        for stream, cell in ((each, twin) for each in streams for twin in each.cells):
             built = {split: digest.rows[config, split, cell.name] for split in SPLITS}
             grid.setdefault(config, []).append(
                 {

@@ -23,7 +23,7 @@ _BATCH_PROBLEM_BYTES = 1 << 22
 
 
 def make_rows(stream: Stream, problems: Problems) -> Iterator[list[pa.RecordBatch]]:
-    """Batches of rows, one for each of the stream's cells, in whole digest runs but for the last."""
+    """Batches of rows, one for each of the stream's cells. Only the last ends inside a run."""
     fitting = min(_LARGEST_BATCH, len(problems) * _BATCH_PROBLEM_BYTES // max(problems.nbytes, 1))
     step = max(fitting // ROWS_PER_RUN, 1) * ROWS_PER_RUN
     for start in range(0, len(problems), step):

@@ -16,7 +16,7 @@ class SeenHashes:
         is_new = np.ones(len(ordered), bool)
         is_new[1:] = ordered[1:] != ordered[:-1]
         for run in self._runs:
-            is_new &= ~is_among(ordered, run)
+            is_new &= run.take(np.searchsorted(run, ordered), mode="clip") != ordered
         self._add_run(ordered[is_new])
         if is_new.all():
             return is_new
@@ -30,10 +30,3 @@ class SeenHashes:
             run.sort(kind="stable")  # Merges the two sorted halves in linear time.
         if len(run):
             self._runs.append(run)
-
-
-def is_among(hashes: Hashes, ordered: Hashes) -> Mask:
-    if not len(ordered):
-        return np.zeros(len(hashes), bool)
-    found: Mask = ordered.take(np.searchsorted(ordered, hashes), mode="clip") == hashes
-    return found

@@ -108,7 +108,7 @@ def select_problems(
 
 
 def _test_only_problems(stream: Stream) -> Hashes:
-    """The sorted fingerprints of all the problems in the small cells that overlap `stream`'s."""
+    """The fingerprints of all the problems in the small cells that overlap `stream`'s."""
     generator = stream.generator
     found = [np.zeros(0, np.uint64)]
     for cell in generator.overlaps(stream.twins[0]):
@@ -119,4 +119,4 @@ def _test_only_problems(stream: Stream) -> Hashes:
             ]
             _test_only_cache[name] = generator.identify(cell, pa.concat_batches(blocks)).problem
         found.append(_test_only_cache.get(name, found[0]))
-    return np.unique(np.concatenate(found))
+    return np.concatenate(found)

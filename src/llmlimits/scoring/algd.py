@@ -1,17 +1,16 @@
 """The scorer of `algd`."""
 
 import re
-from decimal import MAX_EMAX, MAX_PREC, Context, Decimal
+from decimal import Decimal
 from functools import cached_property
 
 from llmlimits.scoring.extraction import Reading, find_answer
+from llmlimits.scoring.numerals import TASK, rounds_to
 from llmlimits.scoring.numeric import NumberKind, unmarked_tiers
-from llmlimits.scoring.numerals import TASK
 from llmlimits.scoring.verdict import Outcome, Row, Score
 
 _BINARY = re.compile(r"(?<![\d.])(\d++) ?(//|[-+*/%]) ?(\d++)(?!\.\d)")
 _ROUNDING_REQUEST = re.compile(r"\b(\d{1,3}) decimal places?")
-_EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX)
 _UNMARKED = {
     "+": unmarked_tiers("sum|total"),
     "-": unmarked_tiers("difference"),
@@ -51,7 +50,7 @@ def score_algd(row: Row, response: str, cut_off: bool) -> Score:
     value, rule, _ = find_answer(response, question, _Arithmetic(question), cut_off)
     if value is None:
         return Score(Outcome.NO_ANSWER, None, rule)
-    if value == answer or _is_within(Decimal(value), Decimal(answer), _decimals(row)):
+    if value == answer or _is_same(value, answer, _decimals(row)):
         return Score(Outcome.CORRECT, value, rule)
     if cut_off and answer.startswith(value) and response.rstrip(",. ")[-1:].isdigit():
         # The limit fell inside the number: neither right nor yet wrong.
@@ -67,9 +66,7 @@ def _decimals(row: Row) -> int | None:
     return int(asked[1]) if asked else None
 
 
-def _is_within(value: Decimal, answer: Decimal, decimals: int | None) -> bool:
-    """Whether `value` is `answer`, or rounds half up to it where the row is rounded."""
+def _is_same(value: str, answer: str, decimals: int | None) -> bool:
     if decimals is None:
-        return value == answer
-    half = Decimal(f"5e{-decimals - 1}")
-    return _EXACT.subtract(answer, half) <= value < _EXACT.add(answer, half)
+        return Decimal(value) == Decimal(answer)
+    return rounds_to(Decimal(value), Decimal(answer), decimals)

@@ -9,12 +9,13 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-from llmlimits.scoring.turns import reply_to, without_reasoning
+from llmlimits.scoring.turns import before_own_question, reply_to, without_reasoning
 
 # These bounds keep the time linear, and are far above what a real response needs.
 _CUES_READ_PER_TIER = 200
 _CORRECTIONS_FOLLOWED = 4
 _REACH_PAST_CUE = 200
+_UNMARKED_TAIL = 100_000
 
 GAP = r"(?:\d++(?:\.\d++)?|[^\d.\n=:]){0,50}?"
 """A few words within one sentence, in which a number of any length counts as one character."""
@@ -40,12 +41,16 @@ _RETRACTION = re.compile(
     r"(?:wrong|incorrect|not (?:quite )?(?:right|correct)|an? (?:mistake|error|typo))"
     r"|i (?:made an? (?:\w+ )?(?:mistake|error|slip)|forgot|dropped|missed|mis(?:calc|count|read))"
     r"|i (?:don't|do not) trust|(?:withdraw|retract)|(?:ignore|disregard) (?:that|this|the above)"
+    r"|(?:can't|cannot|won't|not able to|unable to) "
+    r"(?:decide|narrow|commit|(?:give|offer) (?:\w+ ){0,2}answer)"
+    r"|have no answer"
     r"|my (?:mistake|bad|error)|scratch that|correction\b|corrected\b|oops)",
     re.IGNORECASE,
 )
 _ASIDE = re.compile(
     r"\b(?:check(?! (?:if|whether|how))|verif|confirm|proof)(?s:.*)"
-    r"|\b(?:note\b|by the way|for (?:comparison|reference)|fun fact|if (?:you|we|i)\b).*",
+    r"|\b(?:note\b|by the way|for (?:comparison|reference)|fun fact|if (?:you|we|i)\b).*"
+    r"|\b(?:want to|would you|do you|can you|shall)\b[^\n?]{0,200}+\?",
     re.IGNORECASE,
 )
 
@@ -55,7 +60,8 @@ class Tier:
 
     def __init__(self, firm: Mapping[str, str] = {}, loose: Mapping[str, str] = {}) -> None:
         cues = "|".join(f"(?P<{name}>{cue})" for name, cue in {**firm, **loose}.items())
-        self.cues = re.compile(cues, re.IGNORECASE | re.MULTILINE)
+        # No cue starts inside a word, and saying so first halves the time.
+        self.cues = re.compile(rf"(?<![a-z](?=[a-z]))(?:{cues})", re.IGNORECASE | re.MULTILINE)
         self.firm = frozenset(firm)
 
 
@@ -92,12 +98,11 @@ class AnswerKind(Protocol):
 
 
 def find_answer(response: str, question: str, kind: AnswerKind, cut_off: bool) -> Found:
-    text = without_reasoning(response)
-    if "?" in text or "\nQ" in text or "\nProblem" in text:
-        text, opening = reply_to(question, text)
-        if opening and (found := _find_in_reply(opening, kind, firm_only=True)).rule:
-            return found
-    return _find_in_reply(text, kind, firm_only=cut_off)
+    reply = reply_to(question, without_reasoning(response))
+    opening = before_own_question(question, reply)
+    if opening and (found := _find_in_reply(opening, kind, firm_only=True)).rule:
+        return found
+    return _find_in_reply(reply, kind, firm_only=cut_off)
 
 
 def _find_in_reply(reply: str, kind: AnswerKind, firm_only: bool) -> Found:
@@ -121,9 +126,10 @@ def _find_by_tier(text: str, kind: AnswerKind, firm_only: bool) -> Found:
         if found := _find_last(text, 0, tier, kind, firm_only):
             return found
     main_text = _ASIDE.sub(lambda aside: "." + " " * (len(aside[0]) - 1), text)
+    tail = max(len(text) - _UNMARKED_TAIL, 0)
     for tier in kind.unmarked:
         for candidate in dict.fromkeys([main_text, text]):
-            if found := _find_last(candidate, 0, tier, kind, firm_only):
+            if found := _find_last(candidate, tail, tier, kind, firm_only):
                 return found
     return Found(None, None)
 

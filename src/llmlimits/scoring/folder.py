@@ -43,7 +43,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def find_rows(folder: Path, manifest: Manifest, ids: Sequence[str]) -> Iterator[tuple[str, Row]]:
-    """The split and row of each of the distinct `ids` that the folder has, in the folder's order."""
+    """The split and row of each of the distinct `ids` that the folder has."""
     wanted, remaining = pa.array(ids, pa.string()), len(ids)
     # Test shards first: they usually hold every id, and the far larger train shards stay closed.
     for shard in sorted(manifest["shards"], key=lambda shard: SPLITS.index(shard["split"])):

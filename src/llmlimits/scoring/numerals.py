@@ -1,7 +1,7 @@
 """Reads the number that stands at one place in a text, exactly. Evaluates nothing."""
 
 import re
-from decimal import Decimal
+from decimal import MAX_EMAX, MAX_PREC, Context, Decimal
 
 from llmlimits.scoring.extraction import GAP, Reading
 from llmlimits.scoring.number_words import NUMBER_IN_WORDS, SCALE_EXPONENTS, value_of_words
@@ -10,12 +10,13 @@ TASK = "§"
 """Stands for the question's own expression, so that its operands are never read as an answer."""
 LINK = (
     r"(?:[=≈≡→:|]|\b(?:is|equals?|gives?(?: us)?|get|got|yields|makes|leaves|have|(?:it|that)'s"
-    r"|(?:comes?|rounds?|rounded) (?:out |up |down )?to|go(?:ing)? with)\b)"
+    r"|(?:comes?|rounds?|rounded|out|up|down|it) to|go(?:ing)? with)\b)"
 )
 CLOSERS = r"(?:[ })\]\"'…]|\.\.\.|</answer>){0,20}+"
 
 _LONGEST_EXPANSION = 100_000
 _LONGEST_CHAIN = 50
+_EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX)
 
 _FILLER = (
     r"(?:approximately|about|around|roughly|exactly|precisely|therefore|thus|simply|just|indeed"
@@ -33,7 +34,7 @@ _NUMBER = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _EXPRESSION = re.compile(rf"[-+*/%^\d.() {{}}{TASK}⌊⌋]++\s{{0,9}}(?:[=≈]|is\b|equals\b)")
-_EXPRESSION_GOES_ON = re.compile(rf"{CLOSERS}(?:[-+*/^] ?[({{]?-?[\d{TASK}]|%|\\overline)")
+_EXPRESSION_GOES_ON = re.compile(rf"{CLOSERS}(?:[-+*/^] ?[({{]?-?[\d{TASK}]|%|\| ?\d|\\overline)")
 _SAME_AS = re.compile(rf"{CLOSERS}\s{{0,9}}=")
 _ROUNDED_TO = re.compile(
     rf"{CLOSERS}(?:[≈→]|,? ?\(?(?:(?:which|and|so|or) )?(?:is )?round{GAP}(?:{LINK}|\bto\b)"
@@ -74,6 +75,12 @@ def read_number(text: str, position: int, end: int) -> Reading | None:
     # Decimal, not int: it has no limit on digits, and holds 1e999999999 without expanding it.
     value = Decimal(f"{'-' if number['minus'] else ''}{digits}e{exponent}")
     return Reading(_shortest_text(value, exponent), number.end())
+
+
+def rounds_to(value: Decimal, rounded: Decimal, places: int) -> bool:
+    """Whether `value`, rounded half up to `places` decimals, is `rounded`."""
+    half = Decimal(f"5e{-places - 1}")
+    return _EXACT.subtract(rounded, half) <= value < _EXACT.add(rounded, half)
 
 
 def _shortest_text(value: Decimal, exponent: int) -> str:

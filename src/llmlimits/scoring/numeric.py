@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 
 from llmlimits.scoring.extraction import AMENDMENTS, GAP, MARKS, PHRASES, Reading, Tier
-from llmlimits.scoring.numerals import CLOSERS, LINK, TASK, read_chain, read_number
 from llmlimits.scoring.notation import one_notation
+from llmlimits.scoring.numerals import CLOSERS, LINK, TASK, read_chain, read_number, rounds_to
 
-_PLAIN_NUMBER = re.compile(r"-?[1-9][0-9]*+(?:\.[0-9]*[1-9])?|0")
+_PLAIN_NUMBER = re.compile(r"(-?[1-9](?:[0-9]{0,2}(?:,[0-9]{3})++|[0-9]*+)(?:\.[0-9]*[1-9])?|0)\.?")
 _NUMBER_THEN = r"(?<![-\d.])(?=-?\d[\d.]*+ is (?:{})\b)"
 
 _MARKED = (
@@ -15,13 +16,16 @@ _MARKED = (
     Tier(firm={**PHRASES, "answer_after": _NUMBER_THEN.format(r"(?:\w+ ){1,3}answer")}),
 )
 _RESTATED = {"restated_question": rf"{TASK}[ ),}}]*+(?:rounded[^\d.\n]{{0,30}}?)?\s?{LINK}"}
-_CONCLUDING = r"so|therefore|thus|hence|(?:al)?together|final(?:ly)?|putting|combining|reading|round(?:ed|ing)"
+_CONCLUDING = (
+    r"so|therefore|thus|hence|(?:al)?together|final(?:ly)?"
+    r"|putting|combining|reading|round(?:ed|ing)"
+)
 _LAST_NUMBER = Tier(
     loose={
         # Not part of an expression, a rejected value, or the number of an item in a list.
         "last_number": r"(?=[-+\d])(?<![-+*/^%\d.])(?<!\de)(?<![\d)] [-+*/^%] )(?<!^[a-e]\) )"
         r"(?<! by )(?<!and )(?<!not )(?<!than )(?<!step )(?<!carry )(?!^\d\d?[.)] +\w)(?=.?\d|\d)",
-        "number_in_words": r"(?:\A|\b(?:is|equals) )(?=[a-z])",
+        "number_in_words": rf"(?:\A|{LINK} )(?=[a-z])",
     }
 )
 
@@ -29,16 +33,19 @@ _REMAINDER = re.compile(
     r",? ?\(?(?:r|rem\.?|(?:with |and )?(?:a )?remainder(?: of)?) ?(?=\d)", re.I
 )
 _ALTERNATIVE = re.compile(
-    rf"{CLOSERS}(?:[,.;(]? ?(?:or|maybe|perhaps|possibly|(?:but|though) it (?:could|might|may))\b"
-    r"(?: (?:maybe|perhaps|possibly|it|could|might|may|also|the))*+|to\b|(?:,|and) *+(?=\\boxed)"
+    rf"{CLOSERS}(?:[,.;(]? ?(?:or|maybe|perhaps|possibly"
+    r"|(?:but|though) it (?:could|might|may))\b"
+    r"(?: (?:maybe|perhaps|possibly|it|could|might|may|also|equally|well|the))*+"
+    r"|to\b|(?:,|and) *+(?=\\boxed)"
     r"|, ?(?=-?\d++(?:,| or\b)))",
     re.IGNORECASE,
 )
 _CLAUSE_ENDS = re.compile(
     rf"{CLOSERS}(?:$|[^a-zA-Z\d :=]|(?:times|in (?:total|all)|exactly|when|after|with no)\b)", re.M
 )
+_STATED = re.compile(r"(?:\bis|\bget|=|: ) ?$")
 _COLUMN_STEP = re.compile(r"[^\n]{0,40}?\b(?:carry|borrow|write|bring)\b", re.IGNORECASE)
-_MORE_WORKING = re.compile(r"\d ?[-+*/=] ?\d")
+_MORE_WORKING = re.compile(r"\d(?: ?[-+*/=] ?| is )\d")
 
 
 def unmarked_tiers(result_names: str) -> tuple[Tier, ...]:
@@ -47,8 +54,9 @@ def unmarked_tiers(result_names: str) -> tuple[Tier, ...]:
     conclusions = Tier(
         firm={**_RESTATED, "whole_response": r"\A(?=[\s{]*+-?\d[\d.e]*+[\s}]*+\Z)"},
         loose={
-            "named_result": rf"\ba {name} of(?= -?\d)|(?<!partial )\b{name}\b(?:(?= -?\d)|{GAP}{LINK})|"
-            + _NUMBER_THEN.format(f"the {name}|what"),
+            "named_result": rf"\ba {name} of(?= -?\d)|"
+            rf"(?<!partial )\b{name}\b(?:(?= -?\d)|{GAP}{LINK})|"
+            r"\A\s*+(?:it|that)(?:'s| is)\b|" + _NUMBER_THEN.format(f"the {name}|what"),
             "conclusion": rf"\b(?:{_CONCLUDING})\b(?![^.\n]{{0,50}}{TASK}){GAP}{LINK}",
         },
     )
@@ -64,7 +72,8 @@ class NumberKind:
     operands: Sequence[str] = ()
 
     def plain(self, text: str) -> str | None:
-        return text if _PLAIN_NUMBER.fullmatch(text) else None
+        number = _PLAIN_NUMBER.fullmatch(text)
+        return number[1].replace(",", "") if number else None
 
     def tidy(self, text: str) -> str:
         return one_notation(text)
@@ -83,6 +92,8 @@ class NumberKind:
             return self.pick(reading, remainder)
         if link := _ALTERNATIVE.match(text, reading.end, end):
             other = read_chain(text, link.end(), end)
+            if other and _is_rounding(other.value, reading.value):
+                return other
             if other and other.value != reading.value:
                 return Reading(None, other.end)
         return None if self._is_only_working(text, start, reading, rule) else reading
@@ -95,13 +106,21 @@ class NumberKind:
             return True
         if rule == "named_result":
             return False
-        if rule == "last_number" and reading.value in self.operands:
-            return not text.endswith((" is ", " get ", ": "), 0, start)
+        if reading.value in self.operands and not _STATED.search(text, max(start - 5, 0), start):
+            return True
         return (
             not _CLAUSE_ENDS.match(text, reading.end)
             or bool(_MORE_WORKING.search(text, reading.end, reading.end + 500))
             or _trails_off(text)
         )
+
+
+def _is_rounding(short: str | None, long: str) -> bool:
+    """Whether "`long`, or `short`" gives one value twice, as in "0.0831, or 0.083"."""
+    places = len((short or "").partition(".")[2])
+    if not short or "E" in short + long or not 0 < places < len(long.partition(".")[2]):
+        return False
+    return rounds_to(Decimal(long), Decimal(short), places)
 
 
 def _trails_off(text: str) -> bool:

@@ -1,7 +1,6 @@
 """Which part of a response is the model's reply to our question."""
 
 import re
-from typing import NamedTuple
 
 FORMAT_REQUEST = 'End your response with a last line of the form "#### <answer>".'
 
@@ -12,19 +11,13 @@ _REASONING_EDGE = re.compile(
     re.IGNORECASE,
 )
 _CONTROL_TOKEN = re.compile(r"<[|｜][^<>\s]{1,30}[|｜]>|</?s>|<(?:eos|bos|pad|\w+_of_turn)>")
-_QUESTION = re.compile(
-    r"^[ #*>]*+(?i:(?P<label>q|question|problem|exercise|user|human)) ?\d{0,3}\**:\**\s?[^\n?]*+"
-    r"|\bWhat is \d[^\n?]*+",
-    re.MULTILINE,
+_LABELLED_QUESTION = re.compile(
+    r"\n[ #*>\[]*+(?:(?:next|new|another) )?(?:q|question|problem|exercise|user|human) ?\d{0,3}"
+    r"\**(?:[:\]]|(?=\n))\**\s?([^\n?]*+)",
+    re.IGNORECASE,
 )
+_UNLABELLED_QUESTION = re.compile(r"What is (\d[^\n?]*+)")
 _DIGIT_RUN = re.compile(r"\d+")
-
-
-class Reply(NamedTuple):
-    text: str
-    """The reply to our question, up to any that the model made up under a label such as "Q:"."""
-    before_own_question: str | None = None
-    """The part before an unlabelled question, which may be a new one or a step of the working."""
 
 
 def without_reasoning(response: str) -> str:
@@ -44,27 +37,30 @@ def without_reasoning(response: str) -> str:
     return _CONTROL_TOKEN.sub("\n", "\n".join([*kept, response[position:]]))
 
 
-def reply_to(question: str, text: str) -> Reply:
-    """The part of `text` that answers `question`, less any echo of the prompt."""
-    own_numbers = set(_DIGIT_RUN.findall(question.partition("?")[0]))
-    start, end, unlabelled = 0, None, None
-    for asked in _QUESTION.finditer(text):
-        numbers = set(_DIGIT_RUN.findall(asked[0].replace(",", "").split(":", 1)[-1]))
-        if not numbers:
-            continue
-        if numbers >= own_numbers:
-            if end == 0:  # The response opened with worked examples, and now reaches our question.
-                start, end, unlabelled = asked.start(), None, None
-        elif asked["label"] and end is None:
-            end = asked.start() if text[: asked.start()].strip() else 0
-        elif end is None and unlabelled is None:
-            unlabelled = asked.start()
-    return Reply(
-        _without_echo(text[start:end], question),
-        None if unlabelled is None else _without_echo(text[start:unlabelled], question),
-    )
-
-
-def _without_echo(text: str, question: str) -> str:
+def reply_to(question: str, text: str) -> str:
+    """`text` less any echo of the prompt, up to a question that it makes up under a label."""
+    if question and question in text:
+        before, _, after = text.partition(question)
+        opens_with_examples = _other_question(_LABELLED_QUESTION, question, "\n" + before) == 0
+        text = after if opens_with_examples else text
+        text = text.replace(question, "\n")
     text = text.replace(FORMAT_REQUEST, "")
-    return text.replace(question, "\n") if question else text
+    return text[: _other_question(_LABELLED_QUESTION, question, text)]
+
+
+def before_own_question(question: str, reply: str) -> str | None:
+    """What precedes a question that may be a new problem, or else a part of the working."""
+    labelled = _LABELLED_QUESTION.search(reply)
+    place = labelled.start() if labelled else _other_question(_UNLABELLED_QUESTION, question, reply)
+    return None if place is None else reply[:place]
+
+
+def _other_question(pattern: re.Pattern[str], question: str, text: str) -> int | None:
+    """Where `text` first asks about other numbers than `question` does."""
+    own_numbers = None
+    for asked in pattern.finditer(text):
+        own_numbers = own_numbers or set(_DIGIT_RUN.findall(question.partition("?")[0]))
+        numbers = set(_DIGIT_RUN.findall(asked[1].replace(",", "")))
+        if numbers and not numbers >= own_numbers:
+            return asked.start()
+    return None

@@ -14,14 +14,13 @@ _SMALLEST_ROW_GROUP_BYTES = 1 << 21
 def write_parquet(path: Path, batches: Iterable[pa.RecordBatch]) -> None:
     groups = _row_groups(batches)
     first = next(groups)
-    repetitive = [field.name for field in first.schema if field.type != pa.string()]
     path.parent.mkdir(exist_ok=True)
     with pq.ParquetWriter(
         path,
         first.schema,
         compression="snappy",
-        use_dictionary=repetitive,
-        write_statistics=repetitive,
+        use_dictionary=[field.name for field in first.schema if field.type != pa.string()],
+        write_statistics=["cell", "size"],
         write_page_index=True,
         store_schema=False,  # So that readers see plain strings, not dictionaries.
     ) as writer:

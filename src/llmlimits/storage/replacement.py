@@ -86,7 +86,8 @@ def _clear_dead_builds(target: Path, prefix: str) -> None:
     for workspace in target.parent.iterdir():
         if workspace.name.startswith(prefix) and (workspace / "lock").exists():
             with suppress(OSError):  # Includes the Timeout from a build that is still running.
-                FileLock(workspace / "lock").acquire(blocking=False).lock.release()
+                with FileLock(workspace / "lock", blocking=False):
+                    pass
                 _clear(workspace, target)
 
 
