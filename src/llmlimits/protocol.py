@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources.abc import Traversable
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +16,7 @@ from llmlimits.scoring.verdict import Scorer
 SMALL_CELL = 1000
 """A cell with at most this many problems goes to `test` only."""
 
-Problems = pa.RecordBatch
+Problems: TypeAlias = pa.RecordBatch
 """The least that rows can be made from, one problem (or one set of twins) to a line."""
 
 Columns = Mapping[str, object]

@@ -37,7 +37,7 @@ class _Arithmetic(NumberKind):
         text = super().tidy(text.replace(TASK, ""))
         return _BINARY.sub(lambda found: TASK if found.groups() in forms else found[0], text)
 
-    def pick(self, quotient: Reading, remainder: Reading) -> Reading | None:
+    def pick(self, quotient: Reading, remainder: Reading) -> Reading:
         if self._task[1] == "%":
             return remainder
         if self._task[1] == "//":

@@ -13,7 +13,7 @@ from pathlib import Path
 from llmlimits.scoring.details import with_details
 from llmlimits.scoring.display import format_summary
 from llmlimits.scoring.errors import InputError, quoted
-from llmlimits.scoring.folder import read_manifest
+from llmlimits.scoring.folder import MANIFEST_FILE, read_manifest
 from llmlimits.scoring.matching import score_predictions
 from llmlimits.scoring.predictions import read_predictions
 from llmlimits.scoring.summary import summarise
@@ -59,8 +59,11 @@ def run_script(script: str, dataset: str, scorer: Scorer) -> None:
             raise InputError(f"this script scores {dataset}, but lies beside {quoted(found)}.")
         return scorer
 
+    # Not resolved: in the Hub's cache the script is a link, and the shards are beside the link.
+    folder = Path(script).parent
     try:
-        # Not resolved: in the Hub's cache the script is a link, and the shards are beside the link.
-        print(score_command("score.py", sys.argv[1:], scorer_of, Path(script).parent))
+        if not (folder / MANIFEST_FILE).exists():
+            raise InputError(f"score.py must lie in its dataset's folder, beside {MANIFEST_FILE}.")
+        print(score_command("score.py", sys.argv[1:], scorer_of, folder))
     except InputError as problem:
         sys.exit(f"Error: {problem}")

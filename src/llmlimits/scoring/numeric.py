@@ -43,9 +43,9 @@ _ALTERNATIVE = re.compile(
 _CLAUSE_ENDS = re.compile(
     rf"{CLOSERS}(?:$|[^a-zA-Z\d :=]|(?:times|in (?:total|all)|exactly|when|after|with no)\b)", re.M
 )
-_STATED = re.compile(r"(?:\bis|\bget|=|: ) ?$")
+_STATED = re.compile(r"(?:\bis|\bget|\d ?=|: ) ?$")
 _COLUMN_STEP = re.compile(r"[^\n]{0,40}?\b(?:carry|borrow|write|bring)\b", re.IGNORECASE)
-_MORE_WORKING = re.compile(r"\d(?: ?[-+*/=] ?| is )\d")
+_MORE_WORKING = re.compile(r"\d(?: ?[-+*/=] ?| is | to )\d")
 
 
 def unmarked_tiers(result_names: str) -> tuple[Tier, ...]:
@@ -57,7 +57,8 @@ def unmarked_tiers(result_names: str) -> tuple[Tier, ...]:
             "named_result": rf"\ba {name} of(?= -?\d)|"
             rf"(?<!partial )\b{name}\b(?:(?= -?\d)|{GAP}{LINK})|"
             r"\A\s*+(?:it|that)(?:'s| is)\b|" + _NUMBER_THEN.format(f"the {name}|what"),
-            "conclusion": rf"\b(?:{_CONCLUDING})\b(?![^.\n]{{0,50}}{TASK}){GAP}{LINK}",
+            "conclusion": rf"\b(?:{_CONCLUDING})\b(?![^.\n]{{0,50}}{TASK}){GAP}{LINK}"
+            r"|\bround(?:s|ed|ing)? -?[\d.]++ to\b",
         },
     )
     return conclusions, _LAST_NUMBER
@@ -78,9 +79,9 @@ class NumberKind:
     def tidy(self, text: str) -> str:
         return one_notation(text)
 
-    def pick(self, quotient: Reading, remainder: Reading) -> Reading | None:
-        """What "7 remainder 2" answers."""
-        return Reading(quotient.value, remainder.end) if remainder.value == "0" else None
+    def pick(self, quotient: Reading, remainder: Reading) -> Reading:
+        """What "7 remainder 2" answers: by default, nothing that is one number."""
+        return Reading(quotient.value if remainder.value == "0" else None, remainder.end)
 
     def read(self, text: str, start: int, end: int, rule: str) -> Reading | None:
         reading = read_chain(text, start, end)
@@ -89,8 +90,8 @@ class NumberKind:
         if (link := _REMAINDER.match(text, reading.end, end)) and (
             remainder := read_number(text, link.end(), end)
         ):
-            return self.pick(reading, remainder)
-        if link := _ALTERNATIVE.match(text, reading.end, end):
+            reading = self.pick(reading, remainder)
+        if reading.value and (link := _ALTERNATIVE.match(text, reading.end, end)):
             other = read_chain(text, link.end(), end)
             if other and _is_rounding(other.value, reading.value):
                 return other

@@ -10,7 +10,10 @@ from llmlimits.scoring.errors import InputError, quoted
 LONGEST_LINE = 16_000_000
 
 # Numbers stay text: a bare 24-digit response must keep every digit.
-_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
+# NaN is how an empty cell comes out of pandas.
+_DECODER = json.JSONDecoder(
+    parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
+)
 _SHAPE = 'Each line must be one JSON object such as {"id": "...", "response": "..."}.'
 
 
@@ -33,7 +36,7 @@ def read_predictions(path: Path) -> Iterator[Prediction]:
         with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
             for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE + 1), ""), 1):
                 try:
-                    if not line.isspace():
+                    if not line.isspace() or len(line) > LONGEST_LINE:
                         yield _parse_line(line, path, number)
                 except InputError as problem:
                     raise InputError(f"{path}, line {number}: {problem}") from None
@@ -43,22 +46,20 @@ def read_predictions(path: Path) -> Iterator[Prediction]:
 
 def _parse_line(line: str, path: Path, number: int) -> Prediction:
     fields = _decode(line)
-    if "id" not in fields or not ("response" in fields or "error" in fields):
+    error = fields.get("error")
+    failed = bool(error) and error != "0"
+    if "id" not in fields or not ("response" in fields or failed):
         lacking = "response" if "id" in fields else "id"
         raise InputError(f'no "{lacking}" among the keys {quoted(list(fields))}. {_SHAPE}')
     for key in ("id", "response", "finish_reason", "model"):
         value = fields.get(key)
         if not isinstance(value, str) and (value is not None or key == "id"):
-            # pandas writes an empty cell as NaN, the only float that the decoder lets through.
-            if key == "id" or value == value:
-                raise InputError(f'"{key}" must be text, not {quoted(value)}.')
-            del fields[key]
-    error = fields.get("error")
+            raise InputError(f'"{key}" must be text, not {quoted(value)}.')
     return Prediction(
         fields["id"].strip().lower(),
         fields.get("response"),
         fields.get("finish_reason"),
-        bool(error) and error == error and error != "0",
+        failed,
         fields.get("model"),
         path,
         number,
