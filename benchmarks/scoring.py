@@ -22,7 +22,7 @@ import json, sys, pathlib, pyarrow.parquet as pq
 with open(sys.argv[2], "w") as file:
     for shard in pathlib.Path(sys.argv[1]).glob("*/*.parquet"):
         for row in pq.read_table(shard, columns=["id", "a", "b", "answer"]).to_pylist():
-            response = "Let me work it out.\\n\\n{a} * {b} = {answer}\\n\\n#### {answer}".format(**row)
+            response = "Here it is.\\n\\n{a} * {b} = {answer}\\n\\n#### {answer}".format(**row)
             print(json.dumps({"id": row["id"], "response": response}), file=file)
 """
 

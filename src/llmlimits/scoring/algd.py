@@ -9,7 +9,7 @@ from llmlimits.scoring.numerals import TASK, rounds_to
 from llmlimits.scoring.numeric import NumberKind, unmarked_tiers
 from llmlimits.scoring.verdict import Outcome, Row, Score
 
-_BINARY = re.compile(r"(?<![\d.])(\d++) ?(//|[-+*/%]) ?(\d++)(?!\.\d)")
+_BINARY = re.compile(r"(\d(?<![\d.]\d)\d*+) ?(//|[-+*/%]) ?(\d++)(?!\.\d)")
 _ROUNDING_REQUEST = re.compile(r"\b(\d{1,3}) decimal places?")
 _UNMARKED = {
     "+": unmarked_tiers("sum|total"),

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-from llmlimits.scoring.turns import before_own_question, reply_to, without_reasoning
+from llmlimits.scoring.turns import reply_to, without_reasoning
 
 # These bounds keep the time linear, and are far above what a real response needs.
 _CUES_READ_PER_TIER = 200
@@ -98,8 +98,7 @@ class AnswerKind(Protocol):
 
 
 def find_answer(response: str, question: str, kind: AnswerKind, cut_off: bool) -> Found:
-    reply = reply_to(question, without_reasoning(response))
-    opening = before_own_question(question, reply)
+    reply, opening = reply_to(question, without_reasoning(response))
     if opening and (found := _find_in_reply(opening, kind, firm_only=True)).rule:
         return found
     return _find_in_reply(reply, kind, firm_only=cut_off)

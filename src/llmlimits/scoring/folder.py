@@ -19,7 +19,6 @@ SPLITS = ("test", "validation", "train")
 Manifest = dict[str, Any]
 
 _MANIFEST_KEYS = {"dataset", "version", "seed", "digest", "grid", "shards"}
-_UNUSED_IN_SCORING = ("prompt", "canary")
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -62,9 +61,34 @@ def find_rows(folder: Path, manifest: Manifest, ids: Sequence[str]) -> Iterator[
 def _rows_in_shard(path: Path, wanted: pa.Array) -> Iterator[Row]:
     with pq.ParquetFile(path) as shard:
         is_wanted = pc.is_in(shard.read(columns=["id"])["id"], value_set=wanted)
-        columns = [name for name in shard.schema_arrow.names if name not in _UNUSED_IN_SCORING]
         for group in range(shard.num_row_groups):
             size = shard.metadata.row_group(group).num_rows
             mask, is_wanted = is_wanted[:size], is_wanted[size:]
             if pc.any(mask).as_py():
-                yield from shard.read_row_group(group, columns=columns).filter(mask).to_pylist()
+                columns = _Columns(shard.read_row_group(group).filter(mask))
+                yield from (_Row(columns, index) for index in range(len(columns["id"])))
+
+
+class _Columns(dict[str, list[Any]]):
+    """Converts a column to Python when it is first asked for: a scorer needs only a few."""
+
+    def __init__(self, rows: pa.Table) -> None:
+        self.names: list[str] = rows.column_names
+        self._rows = rows
+
+    def __missing__(self, name: str) -> list[Any]:
+        return self.setdefault(name, self._rows[name].to_pylist())
+
+
+class _Row(Row):
+    def __init__(self, columns: _Columns, index: int) -> None:
+        self._columns, self._index = columns, index
+
+    def __getitem__(self, name: str) -> Any:
+        return self._columns[name][self._index]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._columns.names)
+
+    def __len__(self) -> int:
+        return len(self._columns.names)

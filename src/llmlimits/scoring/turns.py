@@ -37,22 +37,21 @@ def without_reasoning(response: str) -> str:
     return _CONTROL_TOKEN.sub("\n", "\n".join([*kept, response[position:]]))
 
 
-def reply_to(question: str, text: str) -> str:
-    """`text` less any echo of the prompt, up to a question that it makes up under a label."""
+def reply_to(question: str, text: str) -> tuple[str, str]:
+    """`text` less any echo of the prompt, up to a new problem under a label such as "Q:".
+
+    Also the part, if any, before a question that may be either a new problem or part of the working.
+    """
     if question and question in text:
         before, _, after = text.partition(question)
         opens_with_examples = _other_question(_LABELLED_QUESTION, question, "\n" + before) == 0
-        text = after if opens_with_examples else text
-        text = text.replace(question, "\n")
-    text = text.replace(FORMAT_REQUEST, "")
-    return text[: _other_question(_LABELLED_QUESTION, question, text)]
-
-
-def before_own_question(question: str, reply: str) -> str | None:
-    """What precedes a question that may be a new problem, or else a part of the working."""
-    labelled = _LABELLED_QUESTION.search(reply)
-    place = labelled.start() if labelled else _other_question(_UNLABELLED_QUESTION, question, reply)
-    return None if place is None else reply[:place]
+        text = (after if opens_with_examples else text).replace(question, "\n")
+    reply = text.replace(FORMAT_REQUEST, "")
+    if labelled := _LABELLED_QUESTION.search(reply):
+        reply = reply[: _other_question(_LABELLED_QUESTION, question, reply)]
+        return reply, reply[: labelled.start()]
+    place = _other_question(_UNLABELLED_QUESTION, question, reply) if "What is " in reply else None
+    return reply, reply[: place or 0]
 
 
 def _other_question(pattern: re.Pattern[str], question: str, text: str) -> int | None:
