@@ -49,6 +49,7 @@ def test_the_papers_real_responses(reference):
     [
         ("Easy.\n#### 912", "912", "requested_format"),
         ("912", "912", "whole_response"),
+        ("#### \x1b[32m912\x1b[0m", "912", "requested_format"),
         ("**#### 912**\r\n", "912", "marker"),
         ("#### <answer>912</answer>", "912", "tag"),
         ("The answer to 38 * 24: #### 811", "811", "marker"),

@@ -31,7 +31,11 @@ def mixed(tiny, tmp_path):
             right(rows[1]),
             {"id": rows[2]["id"], "response": "#### 1"},
             {"id": rows[3]["id"], "response": None},
-            {"id": rows[4]["id"], "response": "First we", "finish_reason": "MAX_TOKENS"},
+            {
+                "id": rows[4]["id"],
+                "response": "First we",
+                "finish_reason": "FinishReason.MAX_TOKENS",
+            },
             {"id": rows[5]["id"], "error": {"code": 429}},
         ],
     )
@@ -124,7 +128,8 @@ def test_a_bare_number_keeps_every_digit(tmp_path):
     [
         (b'{"id": "x", "respo', "not JSON"),
         (b"id,response", "not JSON"),
-        (b'["x"]', "not a JSON object"),
+        (b'["x"]', "a JSON array"),
+        (b"[", "a JSON array"),
         (b'{"response": "1"}', 'no "id"'),
         (b'{"id": "x", "output": "1"}', "no \"response\" among the keys ['id', 'output']"),
         (b'{"id": "x", "output": "1", "error": null}', 'no "response"'),

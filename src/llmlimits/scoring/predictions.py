@@ -75,11 +75,13 @@ def _decode(line: str) -> dict[str, Any]:
     except UnicodeEncodeError:
         raise InputError("not UTF-8 text. Save the file as UTF-8.") from None
     except json.JSONDecodeError as problem:
+        if line.lstrip().startswith("["):
+            raise InputError(f"a JSON array, not JSON Lines. {_SHAPE}") from None
         raise InputError(f"not JSON ({problem.msg}, column {problem.pos + 1}). {_SHAPE}") from None
     except RecursionError:
         raise InputError(f"nested too deeply. {_SHAPE}") from None
     if not isinstance(record, dict):
-        raise InputError(f"not a JSON object. {_SHAPE}")
+        raise InputError(f"a JSON array or a bare value, not an object. {_SHAPE}")
     fields = {key.strip().lower(): value for key, value in record.items()}
     if len(fields) < len(record):
         raise InputError(f"two of the keys {quoted(list(record))} differ only in case or spaces.")

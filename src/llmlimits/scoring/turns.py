@@ -11,6 +11,7 @@ _REASONING_EDGE = re.compile(
     re.IGNORECASE,
 )
 _CONTROL_TOKEN = re.compile(r"<[|｜][^<>\s]{1,30}[|｜]>|</?s>|<(?:eos|bos|pad|\w+_of_turn)>")
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*+[A-Za-z]")
 _LABELLED_QUESTION = re.compile(
     r"\n[ #*>\[]*+(?:(?:next|new|another) )?(?:q|question|problem|exercise|user|human) ?\d{0,3}"
     r"\**(?:[:\]]|(?=\n))\**\s?([^\n?]*+)",
@@ -24,6 +25,7 @@ def without_reasoning(response: str) -> str:
     """The response less its reasoning blocks and control tokens; empty if a block never closes."""
     if "<" not in response and "[" not in response and "◁" not in response:
         return response
+    response = _TERMINAL_CODE.sub("", response)
     kept: list[str] = []
     position, inside = 0, False
     for edge in _REASONING_EDGE.finditer(response):
@@ -40,7 +42,7 @@ def without_reasoning(response: str) -> str:
 def reply_to(question: str, text: str) -> tuple[str, str]:
     """`text` less any echo of the prompt, up to a new problem under a label such as "Q:".
 
-    Also the part, if any, before a question that may be either a new problem or part of the working.
+    Also the part, if any, before a question that may be a new problem or part of the working.
     """
     if question and question in text:
         before, _, after = text.partition(question)

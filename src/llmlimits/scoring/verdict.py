@@ -44,7 +44,8 @@ def judge(
     scorer: Scorer, row: Row, response: str | None, finish_reason: str | None, failed: bool
 ) -> Score:
     """One request's outcome: a failure or a cut-off is never counted as a wrong answer."""
-    reason = finish_reason.strip().lower() if finish_reason else ""
+    # An SDK's enum may arrive as text such as "FinishReason.MAX_TOKENS".
+    reason = finish_reason.strip(" .").lower().rpartition(".")[2] if finish_reason else ""
     if failed or reason == "error":
         return Score(Outcome.ERROR)
     cut_off = reason in TOKEN_LIMIT_REASONS
