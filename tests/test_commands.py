@@ -36,7 +36,7 @@ def test_build_with_no_names_builds_every_dataset_into_out(tmp_path, monkeypatch
 
 
 def test_set_replaces_an_axis_however_it_is_typed(tmp_path):
-    typed = "ALGD --config Classic --set Operation=MUL --set digits=7,100, --set digits=7"
+    typed = "ALGD --config Classic --set Operation=MUL --set digits=07,100, --set digits=7"
     succeed("build", typed, "--test 2 --out", tmp_path)
     cells = [row["cell"] for row in rows_of(tmp_path / "algd", "test")]
     assert cells == ["operation=mul,digits=7"] * 2 + ["operation=mul,digits=100"] * 2
@@ -71,6 +71,7 @@ def test_the_command_reports_short_and_small_cells(tmp_path):
         ("algd --config zeros --set zeros=7", "at most 6 interior zeros"),
         ("algd --config length --set digits_b=3", "b cannot be longer than a"),
         ("algd --config zeros --set digits=20000", "limit of 20,000 cells"),
+        ("algd --config zeros --set position=interior --set digits=2", "no zeros fit"),
         ("algd --seed -1", "the seed must be from 0 to"),
         ("algd --train -1", "train rows per cell must be from 0 to 1,000,000,000"),
         ("algd --test 1000000001", "from 0 to 1,000,000,000"),

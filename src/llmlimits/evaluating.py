@@ -1,10 +1,13 @@
 """Scores a response with the scorer of its row's dataset."""
 
 from functools import cache
+from numbers import Integral
 
 from llmlimits.registry import load_generator
 from llmlimits.scoring.errors import InputError, quoted
 from llmlimits.scoring.verdict import Row, Score, Scorer, judge
+
+_EMPTY_CELLS = ("None", "nan", "<NA>")
 
 
 @cache
@@ -12,14 +15,26 @@ def scorer_of(dataset: str) -> Scorer:
     return load_generator(dataset).scorer
 
 
-def score(row: Row, response: str | None, *, finish_reason: str | None = None) -> Score:
+def score(row: Row, response: str | None, *, finish_reason: object = None) -> Score:
     """Scores `response` to `row`, which needs `dataset`, `question` and `answer`.
 
     Pass the API's `finish_reason` to tell a response that was cut off from one with no answer.
     """
-    if not (response is None or isinstance(response, str)):
+    if not isinstance(response, str) and str(response) not in _EMPTY_CELLS:
         raise InputError(f"the response must be text, not {quoted(response)}.")
     try:
-        return judge(scorer_of(row["dataset"]), row, response, finish_reason, False)
+        _check_row(row)
+        text = response if isinstance(response, str) else None
+        return judge(scorer_of(row["dataset"]), row, text, finish_reason, False)
     except KeyError as column:
         raise InputError(f"the row has no {column} column. Pass a row of the dataset.") from None
+
+
+def _check_row(row: Row) -> None:
+    if not hasattr(row, "get") or not isinstance(row["dataset"], str):
+        raise InputError(f"the row must map column names to one value each, not {quoted(row)}.")
+    if not isinstance(row["answer"], str | Integral):
+        raise InputError(
+            f"the row's answer must be text, not {quoted(row['answer'])}: a float loses digits. "
+            "Read the dataset's columns as strings."
+        )

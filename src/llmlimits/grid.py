@@ -83,6 +83,10 @@ class Config:
                         f"the grid of {self.name} passes the limit of {MOST_CELLS:,} cells. "
                         "Give its axes fewer values."
                     )
+            if not longer:
+                raise InputError(
+                    f"{self.name} has no cell with {cells[0].name}: no {axis.name} fit."
+                )
             cells = longer
         return cells
 

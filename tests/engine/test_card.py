@@ -1,5 +1,6 @@
 import re
 
+import datasets
 from huggingface_hub import DatasetCard
 
 from support import TINY, build, manifest_of, rows_of
@@ -20,6 +21,12 @@ def test_the_card_describes_the_build(release):
     assert len(examples) == 7
     real = {(row["config"], row["cell"], row["question"], row["answer"]) for row in rows}
     assert set(examples) <= real
+
+
+def test_datasets_accepts_the_cards_row_counts(tiny, tmp_path):
+    splits = datasets.load_dataset_builder(str(tiny), cache_dir=tmp_path).info.splits
+    counts = {name: split.num_examples for name, split in splits.items()}
+    assert counts == {"test": 10, "validation": 4, "train": 16}
 
 
 def test_a_custom_card_says_so_and_its_command_rebuilds_it(tmp_path):

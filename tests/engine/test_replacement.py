@@ -24,6 +24,12 @@ def test_a_users_file_in_a_built_folder_is_not_lost(tiny, name):
     assert contents(tiny) == before
 
 
+def test_an_edited_card_is_not_lost(tiny):
+    (tiny / "README.md").write_text("my notes")
+    assert "has been edited" in refuse("build", TINY, "--out", tiny.parent)
+    assert (tiny / "README.md").read_text() == "my notes"
+
+
 def test_a_file_saved_during_the_build_is_not_lost(tiny):
     with pytest.raises(InputError, match="late"), replacement.replacing(tiny):
         (tiny / "late").write_text("mine")

@@ -1,3 +1,4 @@
+import csv
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
@@ -63,6 +64,9 @@ def test_the_papers_real_responses(reference):
         ("#### 912\nWait, that's wrong.", None, "retracted"),
         ("#### 912\nWait, let me check: 912 / 24 = 38.", "912", "marker"),
         ("#### 912\nSorry if that's wrong.", "912", "marker"),
+        ("The correct answer is 912. I made a mistake earlier.", "912", "final_answer"),
+        ("The answer is 912. Some say 902, but that's wrong.", "912", "answer_phrase"),
+        ("#### 902\nWait, is 38 * 4 really 142?\n#### 912", "912", "requested_format"),
         ("#### 902\nOops, I mean 912.", "912", "correction"),
         ("24 x 38 = 760 + 152 = 912", "912", "restated_question"),
         ("38 * 20 = 760. What is 38 * 4? 152. So we get 912.", "912", "conclusion"),
@@ -98,6 +102,20 @@ def test_a_longer_answer_is_right_if_it_rounds_to_the_answer(rounded):
     right = ["0.4063", ".4063", "0.40630", "0.40625", "0.40634" + "9" * 40]
     wrong = ["0.4062", "0.406", "0.41", "0.40635", "0.40624" + "9" * 40, "-0.4063", "1e-999999999"]
     assert [v for v in right + wrong if llmlimits.score(rounded, f"#### {v}").correct] == right
+
+
+def test_rows_and_empty_cells_from_pandas_and_csv():
+    frame = llmlimits.generate("algd", rows=1, axes={"digits": 3}).to_pandas()
+    rows = [
+        *(line for _, line in frame.iterrows()),
+        *(line for _, line in frame.convert_dtypes().iterrows()),
+        *csv.DictReader(frame.to_csv().splitlines(keepends=True)),
+    ]
+    for line in rows:
+        longer = line["answer"] + ("1" if "." in line["answer"] else ".01")
+        score = llmlimits.score(line, longer, finish_reason=float("nan"))
+        assert score.correct == (line["operation"] == "div")
+        assert llmlimits.score(line, float("nan")).outcome is Outcome.NO_ANSWER
 
 
 def test_an_exact_answer_is_not_rounded():
@@ -180,6 +198,9 @@ def test_long_numbers_in_threads_leave_the_int_limit_alone():
         ({"question": "?", "answer": "1"}, "1", "no 'dataset' column"),
         ({"dataset": "algd", "question": "?"}, "1", "no 'answer' column"),
         (row(dataset="gsm8k"), "1", "unknown dataset"),
+        (row(answer=9.12e20), "1", "a float loses digits"),
+        (("algd", "?", "1"), "1", "must map column names"),
+        (row(dataset=["algd"]), "1", "one value each"),
         (row(), [{"content": "1"}], "must be text"),
     ],
 )

@@ -107,9 +107,22 @@ def test_details_never_overwrite_another_file(tiny, mixed):
         lambda text: text.replace('"id"', '"ID"').replace('"response"', '" Response"'),
         lambda text: text.replace('"algd-', '" ALGD-'),
         lambda text: text.replace("null", "NaN"),
+        lambda text: text.replace('"error": null', '"error": 0.0'),
+        lambda text: text.replace('"error": null', '"error": "None"'),
         lambda text: text.replace("First we", "First\u2028\x85\twe"),
     ],
-    ids=["bom", "crlf", "blank", "unended", "keys", "ids", "nan", "line-breaks-in-text"],
+    ids=[
+        "bom",
+        "crlf",
+        "blank",
+        "unended",
+        "keys",
+        "ids",
+        "nan",
+        "zero",
+        "none",
+        "line-breaks-in-text",
+    ],
 )
 def test_a_file_as_people_save_it(tiny, mixed, tmp_path, resave):
     (tmp_path / "resaved").write_bytes(resave(mixed.read_text()).encode())

@@ -15,8 +15,9 @@ from llmlimits.bundling import score_script
 from llmlimits.cards.card import render_card
 from llmlimits.scoring.errors import InputError
 from llmlimits.scoring.folder import MANIFEST_FILE, SPLITS, Manifest
-from llmlimits.storage.replacement import CARD_FILE, SCHEMA_FILE, SCRIPT_FILE, replacing
-from llmlimits.validation import row_schema
+from llmlimits.storage.parquet import file_sha256
+from llmlimits.storage.replacement import CARD_FILE, replacing
+from llmlimits.validation import check_manifest, row_schema
 
 
 def build_dataset(
@@ -40,12 +41,14 @@ def build_dataset(
         manifest = make_manifest(plan, shards)
         texts = {
             CARD_FILE: render_card(generator, row_schema(type(generator)).columns, manifest, draft),
-            SCHEMA_FILE: generator.schema.read_text(encoding="utf-8"),
-            SCRIPT_FILE: score_script(generator),
-            MANIFEST_FILE: json.dumps(manifest, indent=1) + "\n",
+            "schema.json": generator.schema.read_text(encoding="utf-8"),
+            "score.py": score_script(generator),
         }
         for name, text in texts.items():
             (draft / name).write_bytes(text.encode())
+        manifest["files"] = {name: file_sha256(draft / name) for name in texts}
+        check_manifest(manifest)
+        (draft / MANIFEST_FILE).write_bytes(json.dumps(manifest, indent=1).encode() + b"\n")
     return manifest
 
 

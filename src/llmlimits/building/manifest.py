@@ -8,10 +8,10 @@ from llmlimits.building.plan import Plan
 from llmlimits.building.shards import WrittenShard
 from llmlimits.scoring.folder import FOLDER_FORMAT, SPLITS, Manifest
 from llmlimits.storage.digest import Digest
-from llmlimits.validation import check_manifest
 
 
 def make_manifest(plan: Plan, shards: Sequence[WrittenShard]) -> Manifest:
+    """All but `files`, since the card is made from the rest."""
     digest = Digest()
     for shard in shards:
         digest.extend(shard.digest)
@@ -37,7 +37,7 @@ def make_manifest(plan: Plan, shards: Sequence[WrittenShard]) -> Manifest:
                 if (rows := built[split]) < asked and (split == "test" or not stream.is_small)
             ]
     order = list(plan.streams)
-    manifest = {
+    return {
         "llmlimits_format": FOLDER_FORMAT,
         "built_by": f"llmlimits {version('llmlimits-datasets')}",
         "dataset": plan.generator.name,
@@ -54,5 +54,3 @@ def make_manifest(plan: Plan, shards: Sequence[WrittenShard]) -> Manifest:
             key=lambda entry: (order.index(str(entry["config"])), SPLITS.index(entry["split"])),
         ),
     }
-    check_manifest(manifest)
-    return manifest

@@ -52,7 +52,10 @@ def local_workers(number: int) -> Iterator[Workers]:
     try:
         yield Workers(pool, number)
     finally:
+        # A second Ctrl-C would interrupt the shutdown, and leave the pool hanging.
+        usual_handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
         pool.shutdown(cancel_futures=True)
+        signal.signal(signal.SIGINT, usual_handler)
 
 
 def _start_worker() -> None:

@@ -32,11 +32,10 @@ def render_card(
     environment.filters["clip"] = _clip
     configs = [config for config in generator.configs if manifest["counts"].get(config.name)]
     cells = {config.name: manifest["grid"][config.name] for config in configs}
-    schema = pq.read_schema(folder / manifest["shards"][0]["path"])
     options = _build_options(generator, manifest)
     return environment.from_string(generator.card.read_text(encoding="utf-8")).render(
         **manifest,
-        front_matter=front_matter(manifest, schema),
+        front_matter=front_matter(manifest, folder),
         configs=configs,
         axes={name: describe_axes([cell["axes"] for cell in of]) for name, of in cells.items()},
         test_only=sum(cell["test_only"] for of in cells.values() for cell in of),

@@ -1,15 +1,24 @@
 """The card's YAML header, which tells `datasets` what to load."""
 
+from pathlib import Path
+
 import pyarrow as pa
+import pyarrow.parquet as pq
 import yaml
 
 from llmlimits.scoring.folder import Manifest
 
 
-def front_matter(manifest: Manifest, schema: pa.Schema) -> str:
+def front_matter(manifest: Manifest, folder: Path) -> str:
+    schema = pq.read_schema(folder / manifest["shards"][0]["path"])
     built = {config: counts for config, counts in manifest["counts"].items() if counts}
     configs = [
-        {"config_name": config, "data_files": [_files(manifest, config, split) for split in counts]}
+        {
+            "config_name": config,
+            "data_files": [
+                {"split": split, "path": _paths(manifest, config, split)} for split in counts
+            ],
+        }
         for config, counts in built.items()
     ]
     configs[0]["default"] = True
@@ -23,7 +32,14 @@ def front_matter(manifest: Manifest, schema: pa.Schema) -> str:
             {
                 "config_name": config,
                 "features": [{"name": field.name} | _feature(field.type) for field in schema],
-                "splits": [{"name": split, "num_examples": n} for split, n in counts.items()],
+                "splits": [
+                    {
+                        "name": split,
+                        "num_examples": n,
+                        "num_bytes": _bytes(folder, _paths(manifest, config, split)),
+                    }
+                    for split, n in counts.items()
+                ],
             }
             for config, counts in built.items()
         ],
@@ -31,10 +47,16 @@ def front_matter(manifest: Manifest, schema: pa.Schema) -> str:
     return yaml.dump(header, Dumper=getattr(yaml, "CSafeDumper", yaml.SafeDumper), sort_keys=False)
 
 
-def _files(manifest: Manifest, config: str, split: str) -> dict[str, object]:
+def _paths(manifest: Manifest, config: str, split: str) -> list[str]:
     # Listed one by one: behind a glob, `datasets` would serve an earlier build from its cache.
     shards = (s for s in manifest["shards"] if (s["config"], s["split"]) == (config, split))
-    return {"split": split, "path": [shard["path"] for shard in shards]}
+    return [shard["path"] for shard in shards]
+
+
+def _bytes(folder: Path, paths: list[str]) -> int:
+    """The size before compression. Without one, `datasets` ignores the row counts and warns."""
+    files = (pq.read_metadata(folder / path) for path in paths)
+    return sum(f.row_group(n).total_byte_size for f in files for n in range(f.num_row_groups))
 
 
 def _feature(data_type: pa.DataType) -> dict[str, str]:

@@ -59,9 +59,10 @@ def score_algd(row: Row, response: str, cut_off: bool) -> Score:
 
 
 def _decimals(row: Row) -> int | None:
-    decimals = row.get("decimals")
-    if decimals is not None and decimals == decimals:  # pandas turns a null into NaN.
-        return int(decimals)
+    # Read as text: by way of pandas or CSV, 4 may have become 4.0 or "4", and null NaN, NA or "".
+    column = str(row.get("decimals")).removesuffix(".0")
+    if column.isdecimal():
+        return int(column)
     asked = _ROUNDING_REQUEST.search(row["question"])
     return int(asked[1]) if asked else None
 

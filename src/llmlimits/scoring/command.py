@@ -5,6 +5,7 @@ It uses argparse so that `score.py` needs nothing but pyarrow.
 
 import argparse
 import json
+import os
 import sys
 from collections.abc import Callable, Sequence
 from itertools import chain
@@ -64,6 +65,8 @@ def run_script(script: str, dataset: str, scorer: Scorer) -> None:
     try:
         if not (folder / MANIFEST_FILE).exists():
             raise InputError(f"score.py must lie in its dataset's folder, beside {MANIFEST_FILE}.")
-        print(score_command("score.py", sys.argv[1:], scorer_of, folder))
+        print(score_command("score.py", sys.argv[1:], scorer_of, folder), flush=True)
     except InputError as problem:
         sys.exit(f"Error: {problem}")
+    except (KeyboardInterrupt, BrokenPipeError):
+        os._exit(1)  # A normal exit would flush to the closed pipe, and complain.

@@ -23,34 +23,43 @@ _IS = r"(?:\b(?:is|equals|comes to|es|est|ist|lautet|é|è)\b|[:：=≈是为は
 _ANSWER = r"(?:\b(?:answer|respuesta|réponse|antwort|resposta|risposta|ответ)\b|答案|答え)"
 
 MARKS = {
-    "marker": r"(?<!#)####(?!#)(?! *+\d{1,2}[.):] ++[^\W\d])",  # Not a numbered Markdown heading.
+    # Not a Markdown heading such as "#### 1. Split" or "#### 2 partial products".
+    "marker": r"(?<!#)####(?!#)(?! *+\d\d?(?:[.):] ++[^\W\d]| [a-z]{4}.{0,80}\n\s*+\S))",
     "boxed": r"\\(?:boxed|fbox)",
     "tag": r"""<(?:final_)?answer>(?!["'`])""",
     "json": r"""["'](?:final_?)?answer["'] *+:""",
     "final_answer": rf"\b(?:final|correct) (?:numerical )?(?:answer|result)\b(?:{GAP}{_IS}|(?=\n))",
 }
-PHRASES = {"answer_phrase": rf"{_ANSWER}(?:{GAP}{_IS}|(?=\n))|^a:"}
+PHRASES = {"answer_phrase": rf"{_ANSWER}(?:{GAP}{_IS}|(?=\n)|,(?= -?\d))|^a:"}
 AMENDMENTS = {
     "correction": r"\b(?:(?:it|that|this|answer|result) should (?:actually |have )?(?:be|been|read)"
     r"|i meant?|make that|it(?:'s| is)(?: actually)?|actually|i get|correction)\b"
 }
 
-_SECOND_THOUGHT = re.compile(r"\b(?:wait|actually|hmm+|sorry|hold on|no,|i meant?\b)", re.I)
-_RETRACTION = re.compile(
-    r"(?<!if )\b(?:(?:that|this|it)(?:'s| is| was) "
-    r"(?:wrong|incorrect|not (?:quite )?(?:right|correct)|an? (?:mistake|error|typo))"
-    r"|i (?:made an? (?:\w+ )?(?:mistake|error|slip)|forgot|dropped|missed|mis(?:calc|count|read))"
-    r"|i (?:don't|do not) trust|(?:withdraw|retract)|(?:ignore|disregard) (?:that|this|the above)"
-    r"|(?:can't|cannot|won't|not able to|unable to) "
-    r"(?:decide|narrow|commit|(?:give|offer) (?:\w+ ){0,2}answer)"
-    r"|have no answer"
-    r"|my (?:mistake|bad|error)|scratch that|correction\b|corrected\b|oops)",
-    re.IGNORECASE,
+# Ways of going back on an answer. The stronger the words, the more rules may replace it.
+_SECOND_THOUGHT = r"wait|actually|hmm|sorry|hold on|no,|i meant?\b"
+_ADMISSION = (
+    r"i (?:made an? (?:\w+ )?(?:mistake|error|slip)|forgot|dropped|missed|mis(?:calc|count|read))"
+    r"|(?:my|for the) (?:mistake|bad|error|slip)|correction\b|corrected\b|oops|edit:|update:"
 )
+_REJECTION = (
+    r"(?<!if )(?:that|this|it)(?:'s| is| was) "
+    r"(?:wrong|incorrect|not (?:quite )?(?:right|correct)|an? (?:mistake|error|typo))"
+    r"|scratch that|withdraw|retract|(?:ignore|disregard) (?:that|this|the above)"
+)
+_GIVING_UP = (
+    r"i (?:don't|do not) (?:trust|know\.)|have no answer|(?:can't|cannot|won't|able to|unable to) "
+    r"(?:decide|pick|narrow|commit|say which|(?:give|offer) (?:\w+ ){0,2}answer)"
+)
+_DOUBT = re.compile(rf"\b(?:{_SECOND_THOUGHT}|{_ADMISSION}|{_REJECTION}|{_GIVING_UP})", re.I)
+_FAULT = re.compile(rf"\b(?:{_ADMISSION}|{_REJECTION})", re.I)
+# After another number, "that's wrong" may mean that one.
+_WITHDRAWN = re.compile(rf"\A\D{{0,300}}?\b(?:{_REJECTION})|\b(?:{_GIVING_UP})", re.I)
 _ASIDE = re.compile(
     r"\b(?:check(?! (?:if|whether|how))|verif|confirm|proof)(?s:.*)"
-    r"|\b(?:note\b|by the way|for (?:comparison|reference)|fun fact|if (?:you|we|i)\b).*"
-    r"|\b(?:want to|would you|do you|can you|shall)\b[^\n?]{0,200}+\?",
+    r"|\b(?:note\b|by the way|for (?:comparison|reference)|fun fact|tip:|if (?:you|we|i)\b).*"
+    r"|(?<=\n)\([a-z].*"
+    r"|\b(?:want to|would you|do you|can you|shall|what is)\b[^\n?]{0,200}+\?",
     re.IGNORECASE,
 )
 
@@ -99,8 +108,10 @@ class AnswerKind(Protocol):
 
 def find_answer(response: str, question: str, kind: AnswerKind, cut_off: bool) -> Found:
     reply, opening = reply_to(question, without_reasoning(response))
-    if opening and (found := _find_in_reply(opening, kind, firm_only=True)).rule:
-        return found
+    if opening and not _DOUBT.search(reply, opening.rfind("\n") + 1):
+        found = _find_in_reply(opening, kind, firm_only=True)
+        if found.rule:
+            return found
     return _find_in_reply(reply, kind, firm_only=cut_off)
 
 
@@ -134,15 +145,17 @@ def _find_by_tier(text: str, kind: AnswerKind, firm_only: bool) -> Found:
 
 
 def _find_correction(after: str, kind: AnswerKind, firm_only: bool) -> Found | None:
-    """What replaces an answer, given the text `after` it. A retraction alone leaves no answer."""
-    retraction = _RETRACTION.search(after)
-    doubt = retraction or _SECOND_THOUGHT.search(after)
+    """What replaces an answer, given the text `after` it. A withdrawal alone leaves no answer."""
+    doubt = _DOUBT.search(after)
     if not doubt:
         return None
-    for tier in [*kind.marked, kind.amending, *(kind.unmarked if retraction else [])]:
+    withdrawn = _WITHDRAWN.search(after)
+    admitted = _FAULT.search(after, doubt.start())
+    unmarked = kind.unmarked if withdrawn else kind.unmarked[:1] if admitted else []
+    for tier in [*kind.marked, kind.amending, *unmarked]:
         if found := _find_last(after, doubt.start(), tier, kind, firm_only):
             return found._replace(rule="correction" if found.value else found.rule)
-    return Found(None, "retracted", len(after)) if retraction else None
+    return Found(None, "retracted", len(after)) if withdrawn else None
 
 
 def _find_last(

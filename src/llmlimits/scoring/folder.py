@@ -18,7 +18,7 @@ SPLITS = ("test", "validation", "train")
 
 Manifest = dict[str, Any]
 
-_MANIFEST_KEYS = {"dataset", "version", "seed", "digest", "grid", "shards"}
+_MANIFEST_KEYS = {"dataset", "version", "seed", "digest", "grid", "shards", "files"}
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -31,7 +31,7 @@ _CHARACTERS: list[Rewrite] = [
     (r"[^\D0-9]", lambda digit: str(unicodedata.digit(digit[0]))),
 ]
 _LATEX: list[Rewrite] = [
-    (r"\{,\}", ","),
+    (r"\{([,-])\}", r"\1"),
     (r"\\(?:[,;:! ]|q?quad)", " "),
     (r"\\(?:times|cdot)(?![a-z])", "*"),
     (r"\\div(?![a-z])", "/"),
@@ -55,6 +55,7 @@ _WORDS: list[Rewrite] = [
         rf"(?<=\d) ?({'|'.join(_OPERATOR_WORDS)}) ?(?=\d)",
         lambda word: _OPERATOR_WORDS[word[1]],
     ),
+    (r"\b(?i:minus|negative) (?=\d)", "-"),
     # A count of digits or steps is a remark, never the answer.
     (
         r"(?:\bto )?(?<![\d.])\d{1,5}+[ -]"
@@ -77,7 +78,7 @@ _STEPS = [
         (r"[^\n -~]", _CHARACTERS),
         (r"[\\{]", _LATEX),
         (r"[~`$<]|\*\*|__", _MARKDOWN),
-        (r"[0-9][ -]?[cdmpstx]", _WORDS),
+        (r"[0-9][ -]?[cdmpstx]|inus |egative ", _WORDS),
         (r"[0-9](?:[,_' ]|, |\.\d{3}\.)\d", _SEPARATORS),
         (r"\^", _POWERS),
     ]

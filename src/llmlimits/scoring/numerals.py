@@ -9,7 +9,8 @@ from llmlimits.scoring.number_words import NUMBER_IN_WORDS, SCALE_EXPONENTS, val
 TASK = "§"
 """Stands for the question's own expression, so that its operands are never read as an answer."""
 LINK = (
-    r"(?:[=≈≡→:|]|\b(?:is|equals?|gives?(?: us)?|get|got|yields|makes|leaves|have|(?:it|that)'s"
+    r"(?:[=≈≡→:|]|\b(?:is|equals?|giv(?:es?|ing)(?: us)?|get|got|yields|makes|leaves"
+    r"|have|(?:it|that)'s"
     r"|(?:comes?|rounds?|rounded|out|up|down|it) to|go(?:ing)? with)\b)"
 )
 CLOSERS = r"(?:[ })\]\"'…]|\.\.\.|</answer>){0,20}+"

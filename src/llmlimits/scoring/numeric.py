@@ -9,7 +9,7 @@ from llmlimits.scoring.notation import one_notation
 from llmlimits.scoring.numerals import CLOSERS, LINK, TASK, read_chain, read_number, rounds_to
 
 _PLAIN_NUMBER = re.compile(r"(-?[1-9](?:[0-9]{0,2}(?:,[0-9]{3})++|[0-9]*+)(?:\.[0-9]*[1-9])?|0)\.?")
-_NUMBER_THEN = r"(?<![-\d.])(?=-?\d[\d.]*+ is (?:{})\b)"
+_NUMBER_THEN = r"(?<![-\d.])(?=-?\d[\d.]*+ is (?:{})(?![a-z]))"
 
 _MARKED = (
     Tier(firm=MARKS),
@@ -24,7 +24,8 @@ _LAST_NUMBER = Tier(
     loose={
         # Not part of an expression, a rejected value, or the number of an item in a list.
         "last_number": r"(?=[-+\d])(?<![-+*/^%\d.])(?<!\de)(?<![\d)] [-+*/^%] )(?<!^[a-e]\) )"
-        r"(?<! by )(?<!and )(?<!not )(?<!than )(?<!step )(?<!carry )(?!^\d\d?[.)] +\w)(?=.?\d|\d)",
+        r"(?<! by )(?<! of )(?<!and )(?<!not )(?<!than )(?<!step )(?<!carry )"
+        r"(?!^\d\d?[.)] +\S)(?=.?\d|\d)",
         "number_in_words": rf"(?:\A|{LINK} )(?=[a-z])",
     }
 )
@@ -35,13 +36,15 @@ _REMAINDER = re.compile(
 _ALTERNATIVE = re.compile(
     rf"{CLOSERS}(?:[,.;(]? ?(?:or|maybe|perhaps|possibly"
     r"|(?:but|though) it (?:could|might|may))\b"
-    r"(?: (?:maybe|perhaps|possibly|it|could|might|may|also|equally|well|the))*+"
+    r"(?: (?:maybe|perhaps|possibly|it|could|might|may|also|equally|just as|well|the))*+"
     r"|to\b|(?:,|and) *+(?=\\boxed)"
     r"|, ?(?=-?\d++(?:,| or\b)))",
     re.IGNORECASE,
 )
 _CLAUSE_ENDS = re.compile(
-    rf"{CLOSERS}(?:$|[^a-zA-Z\d :=]|(?:times|in (?:total|all)|exactly|when|after|with no)\b)", re.M
+    rf"{CLOSERS}(?:$|[^a-zA-Z\d :=]"
+    r"|(?:times|in (?:total|all)|exactly|when|after|with no|as|it is)\b)",
+    re.M,
 )
 _STATED = re.compile(r"(?:\bis|\bget|\d ?=|: ) ?$")
 _COLUMN_STEP = re.compile(r"[^\n]{0,40}?\b(?:carry|borrow|write|bring)\b", re.IGNORECASE)
@@ -56,7 +59,7 @@ def unmarked_tiers(result_names: str) -> tuple[Tier, ...]:
         loose={
             "named_result": rf"\ba {name} of(?= -?\d)|"
             rf"(?<!partial )\b{name}\b(?:(?= -?\d)|{GAP}{LINK})|"
-            r"\A\s*+(?:it|that)(?:'s| is)\b|" + _NUMBER_THEN.format(f"the {name}|what"),
+            r"\A\s*+(?:it|that)(?:'s| is)\b|" + _NUMBER_THEN.format(f"the {name}|what|{TASK}"),
             "conclusion": rf"\b(?:{_CONCLUDING})\b(?![^.\n]{{0,50}}{TASK}){GAP}{LINK}"
             r"|\bround(?:s|ed|ing)? -?[\d.]++ to\b",
         },

@@ -14,6 +14,7 @@ LONGEST_LINE = 16_000_000
 _DECODER = json.JSONDecoder(
     parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
 )
+_NO_ERROR = {"", "0", "0.0", "false", "none", "null", "nan"}
 _SHAPE = 'Each line must be one JSON object such as {"id": "...", "response": "..."}.'
 
 
@@ -47,7 +48,7 @@ def read_predictions(path: Path) -> Iterator[Prediction]:
 def _parse_line(line: str, path: Path, number: int) -> Prediction:
     fields = _decode(line)
     error = fields.get("error")
-    failed = bool(error) and error != "0"
+    failed = bool(error) and str(error).strip().lower() not in _NO_ERROR
     if "id" not in fields or not ("response" in fields or failed):
         lacking = "response" if "id" in fields else "id"
         raise InputError(f'no "{lacking}" among the keys {quoted(list(fields))}. {_SHAPE}')
@@ -73,7 +74,9 @@ def _decode(line: str) -> dict[str, Any]:
         line.encode()
         record = _DECODER.decode(line)
     except UnicodeEncodeError:
-        raise InputError("not UTF-8 text. Save the file as UTF-8.") from None
+        raise InputError(
+            "not UTF-8 text. Save the file as uncompressed JSON Lines, in UTF-8."
+        ) from None
     except json.JSONDecodeError as problem:
         if line.lstrip().startswith("["):
             raise InputError(f"a JSON array, not JSON Lines. {_SHAPE}") from None

@@ -17,7 +17,7 @@ _LABELLED_QUESTION = re.compile(
     r"\**(?:[:\]]|(?=\n))\**\s?([^\n?]*+)",
     re.IGNORECASE,
 )
-_UNLABELLED_QUESTION = re.compile(r"What is (\d[^\n?]*+)")
+_UNLABELLED_QUESTION = re.compile(r"(?:\n|What is (?=\d))([^\n?]{0,400}+)\?")
 _DIGIT_RUN = re.compile(r"\d+")
 
 
@@ -52,7 +52,7 @@ def reply_to(question: str, text: str) -> tuple[str, str]:
     if labelled := _LABELLED_QUESTION.search(reply):
         reply = reply[: _other_question(_LABELLED_QUESTION, question, reply)]
         return reply, reply[: labelled.start()]
-    place = _other_question(_UNLABELLED_QUESTION, question, reply) if "What is " in reply else None
+    place = _other_question(_UNLABELLED_QUESTION, question, reply) if "?" in reply else None
     return reply, reply[: place or 0]
 
 

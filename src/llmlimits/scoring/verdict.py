@@ -41,11 +41,13 @@ TOKEN_LIMIT_REASONS = frozenset(
 
 
 def judge(
-    scorer: Scorer, row: Row, response: str | None, finish_reason: str | None, failed: bool
+    scorer: Scorer, row: Row, response: str | None, finish_reason: object, failed: bool
 ) -> Score:
     """One request's outcome: a failure or a cut-off is never counted as a wrong answer."""
-    # An SDK's enum may arrive as text such as "FinishReason.MAX_TOKENS".
-    reason = finish_reason.strip(" .").lower().rpartition(".")[2] if finish_reason else ""
+    # An SDK's enum reads as "FinishReason.MAX_TOKENS".
+    reason = (
+        "" if finish_reason is None else str(finish_reason).strip(" .").lower().rpartition(".")[2]
+    )
     if failed or reason == "error":
         return Score(Outcome.ERROR)
     cut_off = reason in TOKEN_LIMIT_REASONS

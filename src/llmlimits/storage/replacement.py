@@ -13,10 +13,9 @@ from filelock import FileLock
 
 from llmlimits.scoring.errors import InputError
 from llmlimits.scoring.folder import MANIFEST_FILE, read_manifest
+from llmlimits.storage.parquet import file_sha256
 
 CARD_FILE = "README.md"
-SCHEMA_FILE = "schema.json"
-SCRIPT_FILE = "score.py"
 
 _SYSTEM_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__"}
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
@@ -52,11 +51,18 @@ def check_replaceable(folder: Path) -> None:
         if (path.is_symlink() or not path.is_dir())
         and _SYSTEM_LITTER.isdisjoint(path.relative_to(folder).parts)
     }
-    written = {MANIFEST_FILE, CARD_FILE, SCHEMA_FILE, SCRIPT_FILE}
     try:
-        written.update(shard["path"] for shard in read_manifest(folder)["shards"])
+        manifest = read_manifest(folder)
     except InputError:
-        written.clear()
+        written = set()
+    else:
+        written = {MANIFEST_FILE, *manifest["files"], *(s["path"] for s in manifest["shards"])}
+        card = folder / CARD_FILE
+        if card.is_file() and file_sha256(card) != manifest["files"].get(CARD_FILE):
+            raise InputError(
+                f"{card} has been edited, and a build would replace it. "
+                "Move or delete it, or choose another --out."
+            )
     if foreign := sorted(path.as_posix() for path in present if path.as_posix() not in written):
         names = ", ".join(foreign[:3]) + (f" and {len(foreign) - 3:,} more" if foreign[3:] else "")
         raise InputError(
@@ -84,8 +90,9 @@ def _exchange(first: Path, second: Path) -> bool:
 
 def _clear_dead_builds(target: Path, prefix: str) -> None:
     for workspace in target.parent.iterdir():
-        if workspace.name.startswith(prefix) and (workspace / "lock").exists():
-            with suppress(OSError):  # Includes the Timeout from a build that is still running.
+        with suppress(OSError):  # Includes the Timeout from a build that is still running.
+            # An empty one is about to be locked.
+            if workspace.name.startswith(prefix) and any(workspace.iterdir()):
                 with FileLock(workspace / "lock", blocking=False):
                     pass
                 _clear(workspace, target)
