@@ -33,7 +33,7 @@ def score(row: Row, response: str | None, *, finish_reason: object = None) -> Sc
 def _check_row(row: Row) -> None:
     if not hasattr(row, "get") or not isinstance(row["dataset"], str):
         raise InputError(f"the row must map column names to one value each, not {quoted(row)}.")
-    if not isinstance(row["answer"], str | Integral):
+    if not isinstance(row["answer"], (str, Integral)):
         raise InputError(
             f"the row's answer must be text, not {quoted(row['answer'])}: a float loses digits. "
             "Read the dataset's columns as strings."
