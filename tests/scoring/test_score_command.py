@@ -71,6 +71,13 @@ def test_wilson_intervals(correct, rows, interval):
     assert wilson_interval(correct, rows) == pytest.approx(interval, abs=5e-5)
 
 
+def test_one_row_in_thousands_is_not_rounded_away(release, tmp_path):
+    answers = list(map(right, rows_of(release("algd"), "test", "classic")))
+    for given, shown in [(answers[:1], "<0.1%"), (answers[1:], ">99.9%"), (answers, "100.0%")]:
+        table = succeed("score", release("algd"), write_lines(tmp_path / "answers", given))
+        assert f"Accuracy {shown} " in table
+
+
 def test_only_touched_splits_are_covered(tiny, tmp_path):
     files = [
         write_lines(tmp_path / split, [right(rows_of(tiny, split)[0])])

@@ -41,8 +41,9 @@ def _table_row(name: str, figures: Summary) -> list[str]:
 
 
 def _percent(share: float) -> str:
+    text = f"{share:.1%}"
     # 0.0% and 100.0% are kept for none and all.
-    return f"{min(max(share, 0.001), 0.999) if 0 < share < 1 else share:.1%}"
+    return {"0.0%": "<0.1%", "100.0%": ">99.9%"}.get(text, text) if 0 < share < 1 else text
 
 
 def _interval(figures: Summary) -> str:
