@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from llmlimits.columns import join
 
+from .digits import most_digits
+
 Integers = NDArray[Any]
 
 _DIGITS_IN_INT64 = 18
@@ -40,7 +42,7 @@ def to_text(integers: Integers) -> pa.Array:
 
 def answers(operation: str, a: pa.Array, b: pa.Array, decimals: int | None) -> pa.Array:
     """`a` operation `b`. Division without `decimals` must come out whole."""
-    lengths = [pc.max(pc.binary_length(operand)).as_py() for operand in (a, b)]
+    lengths = most_digits(a), most_digits(b)
     room = sum(lengths) if operation == "mul" else max(lengths) + (decimals or 0) + 1
     left, right = to_integers(a, room), to_integers(b, room)
     if decimals is None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from llmlimits.columns import text_column
@@ -17,6 +18,10 @@ _PACKED_FOUR_DIGITS = _FOUR_DIGITS.view(np.uint32).ravel()
 def as_text(digits: NDArray[np.integer] | NDArray[np.bool_]) -> pa.Array:
     """A number from each row of digits, most significant first."""
     return text_column(digits.astype(np.uint8) + ZERO)
+
+
+def most_digits(numbers: pa.Array) -> int:
+    return int(pc.max(pc.binary_length(numbers)).as_py())
 
 
 def count_numbers(length: int, least_single_digit: int = 0) -> int:

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from llmlimits.columns import characters_of
 from llmlimits.protocol import Columns
 
-from .digits import ZERO, as_text
+from .digits import ZERO, as_text, most_digits
 
 
 def digit_labels(name: str, operand: pa.Array) -> Columns:
@@ -22,7 +22,7 @@ def digit_labels(name: str, operand: pa.Array) -> Columns:
 
 def carry_labels(operation: str, a: pa.Array, b: pa.Array) -> Columns:
     """The per-column features of a sum, or of the larger operand less the smaller."""
-    width = max(pc.max(pc.binary_length(operand)).as_py() for operand in (a, b))
+    width = max(most_digits(a), most_digits(b))
     a, b = pc.ascii_lpad(a, width, "0"), pc.ascii_lpad(b, width, "0")
     if operation == "sub":
         a, b = pc.max_element_wise(a, b), pc.min_element_wise(a, b)

@@ -30,13 +30,13 @@ def offsets_and_bytes(column: pa.Array) -> tuple[NDArray[np.int32], NDArray[np.u
     return starts, np.frombuffer(data or b"", np.uint8)
 
 
-def characters_of(column: pa.Array, width: int | None = None, fill: str = "\0") -> Characters:
-    """The texts of `column`, filled on the left to `width`: by default, the longest's."""
+def characters_of(column: pa.Array) -> Characters:
+    """The texts of `column`, filled on the left with zero bytes to the longest's length."""
     offsets, data = offsets_and_bytes(column)
     lengths = np.diff(offsets)
-    width = width or int(lengths.max(initial=0))
+    width = int(lengths.max(initial=0))
     if (lengths != width).any():
-        offsets, data = offsets_and_bytes(pc.ascii_lpad(column, width, fill))
+        offsets, data = offsets_and_bytes(pc.ascii_lpad(column, width, "\0"))
     return data[offsets[0] : offsets[-1]].reshape(len(column), width)
 
 

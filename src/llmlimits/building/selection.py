@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -20,11 +21,12 @@ from llmlimits.building.plan import Stream, stream_of
 from llmlimits.building.seen import SeenHashes
 from llmlimits.building.workers import THIS_PROCESS, Workers
 from llmlimits.columns import Hashes
-from llmlimits.protocol import Problems
+from llmlimits.grid import Cell, Value
+from llmlimits.protocol import Generator, Problems
 from llmlimits.scoring.errors import InputError
 
 # A split is exhausted when, after its last new problem at candidate n, none comes by
-# 3n + _PATIENCE. The chance of leaving a problem behind in an even cell is below one in a million.
+# 3n + _PATIENCE. An evenly drawn cell is then very unlikely to have a problem left.
 _PATIENCE = 20_000
 
 # Tuning: none of these changes a row.
@@ -32,7 +34,7 @@ _FIRST_BLOCK = 128
 _LARGEST_BLOCK = 1 << 16
 _BLOCK_BYTES = 1 << 21
 
-_test_only_cache: dict[tuple[str, str, str], Hashes] = {}
+_NO_PROBLEMS: Hashes = np.zeros(0, np.uint64)
 
 
 class _Quota:
@@ -78,7 +80,7 @@ def select_problems(
 ) -> Iterator[tuple[str, Problems]]:
     """Each split's problems, in order, a block at a time."""
     quotas = {split: _Quota(stream, split, n) for split, n in stream.quotas(rows_per_cell).items()}
-    test_only = _test_only_problems(stream) if quotas.keys() - {"test"} else np.zeros(0, np.uint64)
+    test_only = _test_only_problems(stream) if quotas.keys() - {"test"} else _NO_PROBLEMS
     pending: deque[Future[Block]] = deque()
     asked = drawn = 0
     largest = _FIRST_BLOCK
@@ -109,14 +111,20 @@ def select_problems(
 
 def _test_only_problems(stream: Stream) -> Hashes:
     """The fingerprints of all the problems in the small cells that overlap `stream`'s."""
-    generator = stream.generator
-    found = [np.zeros(0, np.uint64)]
-    for cell in generator.overlaps(stream.twins[0]):
-        name = (stream.dataset, cell.config, cell.name)
-        if name not in _test_only_cache and (other := stream_of(generator, [cell], 0)).is_small:
-            blocks = [
-                problems for _, problems in select_problems(other, {"test": other.population})
-            ]
-            _test_only_cache[name] = generator.identify(cell, pa.concat_batches(blocks)).problem
-        found.append(_test_only_cache.get(name, found[0]))
-    return np.concatenate(found)
+    found = [
+        _all_problems_if_small(stream.generator, cell.config, tuple(cell.axes.items()))
+        for cell in stream.generator.overlaps(stream.twins[0])
+    ]
+    return np.concatenate([_NO_PROBLEMS, *found])
+
+
+@cache
+def _all_problems_if_small(
+    generator: Generator, config: str, axes: tuple[tuple[str, Value], ...]
+) -> Hashes:
+    cell = Cell(config, dict(axes))
+    stream = stream_of(generator, [cell], 0)
+    if not stream.is_small:
+        return _NO_PROBLEMS
+    blocks = [problems for _, problems in select_problems(stream, {"test": stream.population})]
+    return generator.identify(cell, pa.concat_batches(blocks)).problem

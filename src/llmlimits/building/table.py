@@ -27,7 +27,7 @@ def generate(
     grid as `--set` does: `axes={"operation": "mul", "digits": [7, 100]}`.
     """
     counts = {split: ROWS_PER_CELL.get(split, 0) if rows is None else rows}
-    return _table(_streams(dataset, config, seed, counts, axes or {}), counts, dataset)
+    return _table(_streams(dataset, config, seed, counts, axes or {}), counts)
 
 
 def sample(
@@ -38,7 +38,7 @@ def sample(
     problems = ceil(rows / len(streams[0].cells))
     cells = min(problems, len(streams))
     spread = [streams[(2 * place + 1) * len(streams) // (2 * cells)] for place in range(cells)]
-    table = _table(spread, {"test": ceil(problems / cells)}, dataset)
+    table = _table(spread, {"test": ceil(problems / cells)})
     return table[: problems * len(streams[0].cells)]
 
 
@@ -56,8 +56,8 @@ def _streams(
     return streams
 
 
-def _table(streams: Sequence[Stream], rows_per_cell: Mapping[str, int], dataset: str) -> pa.Table:
-    schema = row_schema(type(load_generator(dataset))).arrow
+def _table(streams: Sequence[Stream], rows_per_cell: Mapping[str, int]) -> pa.Table:
+    schema = row_schema(type(streams[0].generator)).arrow
     batches = [
         side_by_side(twins).cast(schema)
         for stream in streams

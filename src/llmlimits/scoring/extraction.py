@@ -69,7 +69,7 @@ class Tier:
 
     def __init__(self, firm: Mapping[str, str] = {}, loose: Mapping[str, str] = {}) -> None:
         cues = "|".join(f"(?P<{name}>{cue})" for name, cue in {**firm, **loose}.items())
-        # No cue starts inside a word, and saying so first halves the time.
+        # No cue starts inside a word, so the alternatives need not be tried there.
         self.cues = re.compile(rf"(?<![a-z](?=[a-z]))(?:{cues})", re.IGNORECASE | re.MULTILINE)
         self.firm = frozenset(firm)
 

@@ -12,8 +12,10 @@ _SMALLEST_ROW_GROUP_BYTES = 1 << 21
 
 
 def write_parquet(path: Path, batches: Iterable[pa.RecordBatch]) -> None:
-    groups = _row_groups(batches)
-    first = next(groups)
+    rest = iter(batches)
+    first = next(rest)
+    # A text column is a dictionary where it is constant, which may not be in every cell.
+    alike = (batch if batch.schema == first.schema else batch.cast(first.schema) for batch in rest)
     path.parent.mkdir(exist_ok=True)
     with pq.ParquetWriter(
         path,
@@ -24,8 +26,8 @@ def write_parquet(path: Path, batches: Iterable[pa.RecordBatch]) -> None:
         write_page_index=True,
         store_schema=False,  # So that readers see plain strings, not dictionaries.
     ) as writer:
-        for group in chain([first], groups):
-            writer.write_batch(group if group.schema == first.schema else group.cast(first.schema))
+        for group in _row_groups(chain([first], alike)):
+            writer.write_batch(group)
 
 
 def file_sha256(path: Path) -> str:
@@ -38,9 +40,7 @@ def _row_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     held: list[pa.RecordBatch] = []
     size = 0
     for batch in batches:
-        held.append(
-            batch.cast(held[0].schema) if held and batch.schema != held[0].schema else batch
-        )
+        held.append(batch)
         size += batch.get_total_buffer_size()
         if size >= _SMALLEST_ROW_GROUP_BYTES:
             yield held[0] if len(held) == 1 else pa.concat_batches(held)
