@@ -48,8 +48,9 @@ _REJECTION = (
     r"|scratch that|withdraw|retract|(?:ignore|disregard) (?:that|this|the above)"
 )
 _GIVING_UP = (
-    r"i (?:don't|do not) (?:trust|know\.)|have no answer|(?:can't|cannot|won't|able to|unable to) "
-    r"(?:decide|pick|narrow|commit|say which|(?:give|offer) (?:\w+ ){0,2}answer)"
+    r"i (?:don't|do not) (?:trust|know\.)|have no answer"
+    r"|(?:can't|cannot|won't|(?:not |un|\w+n't )able to) "
+    r"(?:decide|pick|narrow|commit|say which|(?:give|offer) (?:you )?(?:an|any|a final) answer)"
 )
 _DOUBT = re.compile(rf"\b(?:{_SECOND_THOUGHT}|{_ADMISSION}|{_REJECTION}|{_GIVING_UP})", re.I)
 _FAULT = re.compile(rf"\b(?:{_ADMISSION}|{_REJECTION})", re.I)
