@@ -11,13 +11,17 @@ from llmlimits.grid import Cell
 from llmlimits.protocol import Columns, Generator, Identity, Problems
 from llmlimits.randomness import Dice, fingerprint
 from llmlimits.scoring.algd import score_algd
+from llmlimits.scoring.fields import optional_number
+from llmlimits.scoring.verdict import Row
 
 from .arithmetic import answers
 from .carry import CARRY
 from .division import DIVISION
 from .labels import carry_labels, digit_labels
 from .patterned import NINES, UNIQUE_DIGITS, ZEROS, small_patterned_cells
+from .shortcuts import EASY, SHORTCUTS, guessing_floor
 from .uniform import CLASSIC, LENGTH
+from .working import work_out
 
 _DESIGNS = {
     design.config.name: design
@@ -40,6 +44,8 @@ class Algd(Generator):
     schema = files("llmlimits.schemas") / "algd.json"
     card = files("llmlimits.dataset_cards") / "algd.md"
     scorer = staticmethod(score_algd)
+    shortcuts = SHORTCUTS
+    easy = EASY
 
     def population(self, cell: Cell) -> int:
         return _DESIGNS[cell.config].population(cell)
@@ -83,6 +89,13 @@ class Algd(Generator):
                 Cell("division", {"operation": "div", "quotient_digits": 1, "divisor_digits": 2})
             ]
         return ()
+
+    def floor(self, cell: Cell) -> float:
+        return guessing_floor(cell)
+
+    def work_out(self, row: Row) -> Iterable[str]:
+        decimals = optional_number(row["decimals"])
+        return work_out(row["operation"], str(row["a"]), str(row["b"]), decimals)
 
 
 def _operands(cell: Cell, problems: Problems) -> tuple[pa.Array, pa.Array]:

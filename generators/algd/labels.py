@@ -3,8 +3,9 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from llmlimits.columns import characters_of
+from llmlimits.columns import Mask, characters_of
 from llmlimits.protocol import Columns
 
 from .digits import ZERO, as_text, most_digits
@@ -20,17 +21,25 @@ def digit_labels(name: str, operand: pa.Array) -> Columns:
     }
 
 
-def carry_labels(operation: str, a: pa.Array, b: pa.Array) -> Columns:
-    """The per-column features of a sum, or of the larger operand less the smaller."""
+def column_features(
+    operation: str, a: pa.Array, b: pa.Array
+) -> tuple[NDArray[np.int8], Mask, Mask]:
+    """Each column's bare result, whether it makes a carry, and whether it passes one on.
+
+    In a difference, these describe the larger operand less the smaller.
+    """
     width = max(most_digits(a), most_digits(b))
     a, b = pc.ascii_lpad(a, width, "0"), pc.ascii_lpad(b, width, "0")
     if operation == "sub":
         a, b = pc.max_element_wise(a, b), pc.min_element_wise(a, b)
     upper, lower = (characters_of(operand).view(np.int8) - np.int8(ZERO) for operand in (a, b))
     base = upper + lower if operation == "add" else upper - lower
-    makes = (base > 9) | (base < 0)
-    passes = base == (9 if operation == "add" else 0)
+    return base, (base > 9) | (base < 0), base == (9 if operation == "add" else 0)
 
+
+def carry_labels(operation: str, a: pa.Array, b: pa.Array) -> Columns:
+    base, makes, passes = column_features(operation, a, b)
+    width = base.shape[1]
     # A column carries if the nearest one at or below it that does not pass makes a carry. Marking
     # each such column with 2 * place + makes lets one running maximum find both facts.
     twice_place = np.arange(2, 2 * width + 1, 2, dtype=np.int32)

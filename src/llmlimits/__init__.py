@@ -8,12 +8,16 @@ from llmlimits.scoring.verdict import Outcome, Score
 
 if TYPE_CHECKING:
     from llmlimits.building.table import generate
-    from llmlimits.evaluating import score
+    from llmlimits.evaluating import score, solution
 
-__all__ = ["InputError", "Outcome", "Score", "generate", "score"]
+__all__ = ["InputError", "Outcome", "Score", "generate", "score", "solution"]
 
 # Imported on first use, so that `llmlimits --help` does not wait for NumPy and Arrow.
-_HOMES = {"generate": "llmlimits.building.table", "score": "llmlimits.evaluating"}
+_HOMES = {
+    "generate": "llmlimits.building.table",
+    "score": "llmlimits.evaluating",
+    "solution": "llmlimits.evaluating",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import json
 from importlib import import_module
 from importlib.util import resolve_name
 
@@ -11,7 +12,7 @@ from llmlimits.scoring.command import run_script
 _HEADER = '''\
 # /// script
 # requires-python = ">=3.11"
-# dependencies = ["pyarrow>=16"]
+# dependencies = {needs}
 # ///
 """Scores predictions against the {name} {version} rows in this folder.
 
@@ -30,9 +31,11 @@ def score_script(generator: Generator) -> str:
     bundle = _Bundle({"llmlimits", generator.scorer.__module__.partition(".")[0]})
     bundle.add(generator.scorer.__module__)
     bundle.add(run_script.__module__)
+    needs = json.dumps(["pyarrow>=16", *generator.scorer_needs])
+    header = _HEADER.format(name=generator.name, version=generator.version, needs=needs)
     return "\n\n\n".join(
         [
-            _HEADER.format(name=generator.name, version=generator.version) + bundle.imports(),
+            header + bundle.imports(),
             *bundle.sections.values(),
             _FOOTER.format(
                 run=run_script.__name__, name=generator.name, scorer=generator.scorer.__name__

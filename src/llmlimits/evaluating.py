@@ -1,4 +1,4 @@
-"""Scores a response with the scorer of its row's dataset."""
+"""What one row's dataset does for it: scoring a response, and working out a solution."""
 
 from functools import cache
 from numbers import Integral
@@ -6,6 +6,8 @@ from numbers import Integral
 from llmlimits.registry import load_generator
 from llmlimits.scoring.errors import InputError, quoted
 from llmlimits.scoring.verdict import Row, Score, Scorer, judge
+
+LONGEST_SOLUTION = 50_000_000
 
 _EMPTY_CELLS = ("None", "nan", "<NA>")
 
@@ -27,7 +29,29 @@ def score(row: Row, response: str | None, *, finish_reason: object = None) -> Sc
         text = response if isinstance(response, str) else None
         return judge(scorer_of(row["dataset"]), row, text, finish_reason, False)
     except KeyError as column:
-        raise InputError(f"the row has no {column} column. Pass a row of the dataset.") from None
+        raise _lacks(column) from None
+
+
+def solution(row: Row) -> str:
+    """A worked solution to `row`, which ends as the prompt asks: with `#### <answer>`."""
+    lines, length = [], 0
+    try:
+        _check_row(row)
+        for line in load_generator(row["dataset"]).work_out(row):
+            lines.append(line)
+            length += len(line) + 1
+            if length > LONGEST_SOLUTION:
+                raise InputError(
+                    f"the solution passes the limit of {LONGEST_SOLUTION:,} characters. "
+                    "Choose a smaller problem."
+                )
+    except KeyError as column:
+        raise _lacks(column) from None
+    return "\n".join([*lines, f"#### {row['answer']}"])
+
+
+def _lacks(column: KeyError) -> InputError:
+    return InputError(f"the row has no {column} column. Pass a row of the dataset.")
 
 
 def _check_row(row: Row) -> None:

@@ -1,7 +1,7 @@
 """What a dataset gives the engine. The engine does the rest: seeds, splits, ids, checks, files."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from importlib.resources.abc import Traversable
 from typing import NamedTuple, TypeAlias
 
@@ -11,7 +11,8 @@ import pyarrow as pa
 from llmlimits.columns import Hashes, Mask
 from llmlimits.grid import Cell, Config
 from llmlimits.randomness import Dice
-from llmlimits.scoring.verdict import Scorer
+from llmlimits.scoring.errors import InputError
+from llmlimits.scoring.verdict import Row, Scorer
 
 SMALL_CELL = 1000
 """A cell with at most this many problems goes to `test` only."""
@@ -36,6 +37,29 @@ class Identity(NamedTuple):
     """Equal for questions that give each other away, in any config. It picks the split."""
 
 
+class Shortcut(NamedTuple):
+    """A way to answer without doing the work that a dataset measures."""
+
+    name: str
+    summary: str
+    answers: Callable[[Cell, pa.RecordBatch], Iterable[str] | None]
+    """Its answers to rows of one cell, which lack `answer`; None where it does not apply."""
+
+
+class Easy(NamedTuple):
+    """A label on the cells in which some shortcuts are expected to beat the floor."""
+
+    name: str
+    reason: str
+    """Which cells these are, and why."""
+    shortcuts: Collection[str]
+    covers: Callable[[Cell], bool]
+
+
+COMMONEST_ANSWER = "commonest answer"
+"""The shortcut that the audit tries on every dataset."""
+
+
 class Generator(ABC):
     """A dataset. Each method works on a block of problems, and treats each on its own."""
 
@@ -51,6 +75,12 @@ class Generator(ABC):
     """The card's Jinja template, which extends "layout.md"."""
     scorer: Scorer
     """A `staticmethod`. Its module, and the scoring modules that it imports, become `score.py`."""
+    scorer_needs: Sequence[str] = ()
+    """The packages that `score.py` needs besides pyarrow, as pip names them."""
+    shortcuts: Sequence[Shortcut] = ()
+    easy: Sequence[Easy] = ()
+    patience: int = 20_000
+    """A split is exhausted if its last new problem is candidate n, and none comes by 3n + this."""
 
     @abstractmethod
     def population(self, cell: Cell) -> int:
@@ -76,7 +106,8 @@ class Generator(ABC):
     def solve(self, cell: Cell, problems: Problems) -> tuple[Problems, Mask]:
         """Costly work that can fail, such as a search for a witness, on the wanted candidates.
 
-        Returns them with any new columns, and which to keep. `cell` lacks its twin axis.
+        Returns them with any new columns, and which to keep. `cell` lacks its twin axis. They are
+        identified again, and one that now belongs to another split is dropped.
         """
         return problems, np.ones(len(problems), bool)
 
@@ -86,3 +117,15 @@ class Generator(ABC):
         The problems of the small ones are kept out of `cell`'s train and validation splits.
         """
         return ()
+
+    def floor(self, cell: Cell) -> float:
+        """The chance that a blind guess is right."""
+        return 0.0
+
+    def work_out(self, row: Row) -> Iterable[str]:
+        """The lines of a worked solution, up to the line that gives the answer."""
+        raise InputError(f"{self.name} has no worked solutions.")
+
+    def seconds_per_row(self, cell: Cell) -> float:
+        """A rough cost, by which work is shared among processes. It changes no row."""
+        return 2e-6

@@ -2,12 +2,17 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
 
 from llmlimits.columns import Hashes, characters_of
+
+Item = TypeVar("Item")
 
 _WORDS_PER_PHILOX_STEP = 4
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
@@ -46,6 +51,23 @@ class Dice:
     def permutations(self, name: str, length: int) -> NDArray[np.intp]:
         """A shuffle of range(length) for each candidate."""
         return np.argsort(self.words(name, length), axis=1, kind="stable")
+
+
+class Rolls:
+    """One candidate's random numbers, one at a time, for a search that may need any number."""
+
+    def __init__(self, word: int) -> None:
+        self._key = word.to_bytes(8, "little")
+        self._rolled = 0
+
+    def below(self, bound: int) -> int:
+        self._rolled += 1
+        return xxh3_64_intdigest(self._key, self._rolled) % bound
+
+    def deal(self, items: list[Item]) -> Iterator[Item]:
+        """Empties `items` in a random order, rolling only for those that are taken."""
+        while items:
+            yield items.pop(self.below(len(items)))
 
 
 def fingerprint(*parts: pa.Array | Hashes | str) -> Hashes:

@@ -1,30 +1,31 @@
 """Builds one dataset folder from a plan."""
 
 import json
-from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
+from functools import partial
+from itertools import groupby
 from pathlib import Path
 
+from llmlimits.auditing.audit import audit_folder
 from llmlimits.building.manifest import make_manifest
 from llmlimits.building.plan import Plan
-from llmlimits.building.selection import select_problems
-from llmlimits.building.shards import Shard, ShardPacker, WrittenShard, write_shard
-from llmlimits.building.workers import THIS_PROCESS, Workers
+from llmlimits.building.selection import select_from_each
+from llmlimits.building.shards import Shard, ShardPacker, write_shard
 from llmlimits.bundling import score_script
-from llmlimits.cards.card import render_card
+from llmlimits.cards.card import ROWS_AUDITED, render_card
 from llmlimits.scoring.errors import InputError
 from llmlimits.scoring.folder import MANIFEST_FILE, SPLITS, Manifest
 from llmlimits.storage.parquet import file_sha256
 from llmlimits.storage.replacement import CARD_FILE, replacing
 from llmlimits.validation import check_manifest, row_schema
+from llmlimits.workers import THIS_PROCESS, Workers
 
 
 def build_dataset(
     plan: Plan,
     folder: Path,
     workers: Workers = THIS_PROCESS,
-    on_rows_written: Callable[[int], object] = lambda rows: None,
+    on_rows_chosen: Callable[[int], object] = lambda rows: None,
 ) -> Manifest:
     """Replaces `folder` in one step, and only once the whole build has succeeded."""
     generator = plan.generator
@@ -34,13 +35,13 @@ def build_dataset(
             "a cell of at most 1,000 problems has no other split."
         )
     with replacing(folder) as draft:
-        shards = []
-        for shard in _write_shards(plan, draft, workers):
-            shards.append(shard)
-            on_rows_written(int(shard.entry["rows"]))
-        manifest = make_manifest(plan, shards)
+        shards = _pack_shards(plan, workers, on_rows_chosen)
+        written = list(workers.map(partial(write_shard, folder=draft), shards))
+        manifest = make_manifest(plan, written)
+        audit = audit_folder(draft, manifest, ROWS_AUDITED, workers)
+        columns = row_schema(type(generator)).columns
         texts = {
-            CARD_FILE: render_card(generator, row_schema(type(generator)).columns, manifest, draft),
+            CARD_FILE: render_card(generator, columns, manifest, audit, draft),
             "schema.json": generator.schema.read_text(encoding="utf-8"),
             "score.py": score_script(generator),
         }
@@ -52,24 +53,15 @@ def build_dataset(
     return manifest
 
 
-def _write_shards(plan: Plan, folder: Path, workers: Workers) -> Iterator[WrittenShard]:
-    pending: deque[Future[WrittenShard]] = deque()
-    try:
-        for shard in _pack_shards(plan, workers):
-            pending.append(workers.executor.submit(write_shard, shard, folder))
-            while pending and (pending[0].done() or len(pending) > workers.number):
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        wait(pending)  # After a failure, nothing may still be writing when the draft is removed.
-
-
-def _pack_shards(plan: Plan, workers: Workers) -> Iterator[Shard]:
-    for config, streams in plan.streams.items():
+def _pack_shards(
+    plan: Plan, workers: Workers, on_rows_chosen: Callable[[int], object]
+) -> Iterator[Shard]:
+    selections = select_from_each(plan.every_stream, plan.rows_per_cell, workers)
+    for config, of_config in groupby(selections, lambda chosen: chosen[0].drawn_as.config):
         packers = {split: ShardPacker(config, split) for split in SPLITS}
-        for stream in streams:
-            for split, problems in select_problems(stream, plan.rows_per_cell, workers):
+        for stream, selection in of_config:
+            for split, problems in selection:
+                on_rows_chosen(len(problems) * len(stream.cells))
                 yield from packers[split].add(stream, problems)
         for packer in packers.values():
             yield from packer.finish()

@@ -11,13 +11,11 @@ from numpy.typing import NDArray
 from llmlimits.building.plan import Stream
 from llmlimits.columns import Hashes
 from llmlimits.grid import Cell
-from llmlimits.protocol import Problems
+from llmlimits.protocol import Identity, Problems
 from llmlimits.randomness import Dice, hash_of
 from llmlimits.scoring.folder import SPLITS
+from llmlimits.splitting import split_of
 
-SPLIT_TENTHS = {"test": 1, "validation": 1, "train": 8}
-
-_SPLIT_OF_TENTH = np.repeat(np.arange(len(SPLITS)), [SPLIT_TENTHS[split] for split in SPLITS])
 _TEST, _NO_SPLIT = SPLITS.index("test"), len(SPLITS)
 
 
@@ -46,32 +44,46 @@ def draw_block(
     generator, drawn_as = stream.generator, stream.drawn_as
     key = hash_of(stream.dataset, drawn_as.config, drawn_as.name, str(stream.seed))
     problems = generator.draw(drawn_as, Dice(key, first, count))
-    bytes_per_candidate = problems.nbytes / count
-    identities = [generator.identify(twin, problems) for twin in stream.twins]
-    homes = np.full(count, _TEST)
-    if not stream.is_small:
-        # A twin may also be a row of another config, so a set is kept only if all its members
-        # pick the same split.
-        homes, *others = (_split_of(identity.problem, test_only) for identity in identities)
-        for other in others:
-            homes[homes != other] = _NO_SPLIT
+    drawn, homes = _route(stream, problems, test_only)
     by_split = {}
     for split in splits:
         places = np.flatnonzero(homes == SPLITS.index(split))
-        if len(places):
-            solved, keep = generator.solve(drawn_as, problems.take(places))
-            for twin, identity in zip(stream.twins, identities, strict=True):
-                solved = solved.append_column(twin.name, pa.array(identity.question[places]))
-            by_split[split] = Candidates(first + places[keep], keep_only(solved, keep))
-    return Block(by_split, first + count, bytes_per_candidate)
+        if not len(places):
+            continue
+        wanted = problems.take(places)
+        solved, keep = generator.solve(drawn_as, wanted)
+        questions = [identity.question[places] for identity in drawn]
+        if solved is not wanted:
+            completed, new_homes = _route(stream, solved, test_only)
+            questions = [identity.question for identity in completed]
+            keep = keep & (new_homes == SPLITS.index(split))
+        for twin, fingerprints in zip(stream.twins, questions, strict=True):
+            solved = solved.append_column(twin.name, pa.array(fingerprints))
+        by_split[split] = Candidates(first + places[keep], keep_only(solved, keep))
+    return Block(by_split, first + count, problems.nbytes / count)
 
 
 def keep_only(problems: Problems, keep: NDArray[np.bool_]) -> Problems:
     return problems if keep.all() else problems.filter(keep)
 
 
-def _split_of(problems: Hashes, test_only: Hashes) -> NDArray[np.int64]:
-    homes = _SPLIT_OF_TENTH[(problems // np.uint64(2**64 // 10 + 1)).view(np.int64)]
+def _route(
+    stream: Stream, problems: Problems, test_only: Hashes
+) -> tuple[list[Identity], NDArray[np.int64]]:
+    """Each twin's identity, and the split that each problem may go to."""
+    identities = [stream.generator.identify(twin, problems) for twin in stream.twins]
+    if stream.is_small:
+        return identities, np.full(len(problems), _TEST)
+    # A twin may also be a row of another config, so a set is kept only if all its members pick
+    # the same split.
+    homes, *others = (_home_of(identity.problem, test_only) for identity in identities)
+    for other in others:
+        homes[homes != other] = _NO_SPLIT
+    return identities, homes
+
+
+def _home_of(problems: Hashes, test_only: Hashes) -> NDArray[np.int64]:
+    homes = split_of(problems)
     held_out = pc.indices_nonzero(pc.is_in(problems, pa.array(test_only))).to_numpy()
     homes[held_out[homes[held_out] != _TEST]] = _NO_SPLIT
     return homes

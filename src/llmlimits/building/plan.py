@@ -12,6 +12,7 @@ from llmlimits.scoring.folder import SPLITS
 
 LARGEST_SEED = 2**128 - 1
 MOST_ROWS_PER_CELL = 10**9
+_SECONDS_PER_STREAM = 0.02
 
 Overrides = Mapping[str, Sequence[object]]
 
@@ -38,6 +39,10 @@ class Stream:
     def is_small(self) -> bool:
         return self.population <= SMALL_CELL
 
+    @property
+    def seconds_per_row(self) -> float:
+        return self.generator.seconds_per_row(self.twins[0])
+
     def quotas(self, rows_per_cell: Mapping[str, int]) -> dict[str, int]:
         """How many problems to look for in each split."""
         if self.is_small:
@@ -56,11 +61,21 @@ class Plan:
 
     @property
     def expected_rows(self) -> int:
+        return sum(map(self._rows_of, self.every_stream))
+
+    @property
+    def expected_seconds(self) -> float:
         return sum(
-            sum(stream.quotas(self.rows_per_cell).values()) * len(stream.cells)
-            for streams in self.streams.values()
-            for stream in streams
+            _SECONDS_PER_STREAM + self._rows_of(stream) * stream.seconds_per_row
+            for stream in self.every_stream
         )
+
+    @property
+    def every_stream(self) -> list[Stream]:
+        return [stream for streams in self.streams.values() for stream in streams]
+
+    def _rows_of(self, stream: Stream) -> int:
+        return sum(stream.quotas(self.rows_per_cell).values()) * len(stream.cells)
 
 
 def make_plans(

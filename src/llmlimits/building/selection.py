@@ -1,16 +1,16 @@
 """Chooses each split's problems: the first distinct ones that a stream sends to it."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future
-from functools import cache
+from functools import cache, partial
+from itertools import groupby
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from llmlimits.building.candidates import (
-    SPLIT_TENTHS,
     Block,
     Candidates,
     draw_block,
@@ -19,20 +19,20 @@ from llmlimits.building.candidates import (
 )
 from llmlimits.building.plan import Stream, stream_of
 from llmlimits.building.seen import SeenHashes
-from llmlimits.building.workers import THIS_PROCESS, Workers
 from llmlimits.columns import Hashes
 from llmlimits.grid import Cell, Value
 from llmlimits.protocol import Generator, Problems
 from llmlimits.scoring.errors import InputError
-
-# A split is exhausted when, after its last new problem at candidate n, none comes by
-# 3n + _PATIENCE. An evenly drawn cell is then very unlikely to have a problem left.
-_PATIENCE = 20_000
+from llmlimits.splitting import SPLIT_TENTHS
+from llmlimits.workers import THIS_PROCESS, Workers
 
 # Tuning: none of these changes a row.
 _FIRST_BLOCK = 128
 _LARGEST_BLOCK = 1 << 16
 _BLOCK_BYTES = 1 << 21
+_BLOCK_SECONDS = 0.5
+_WHOLE_STREAM_SECONDS = 3
+_WHOLE_STREAM_ROWS = 4096
 
 _NO_PROBLEMS: Hashes = np.zeros(0, np.uint64)
 
@@ -46,6 +46,7 @@ class _Quota:
         self._twins = stream.twins
         self._expected_share = 1 if stream.is_small else SPLIT_TENTHS[split] / 10
         self._seen = [SeenHashes() for _ in stream.twins]
+        self._patience = stream.generator.patience
         self._last_find = 0
 
     def candidates_needed(self, drawn: int) -> int:
@@ -61,18 +62,40 @@ class _Quota:
         )
         finds = np.concatenate([[self._last_find], candidates.numbers[is_new][: self.lacking]])
         # Judged by candidate number, so that where the blocks end has no effect.
-        in_time = int(np.logical_and.accumulate(finds[1:] <= _deadline(finds[:-1])).sum())
+        in_time = int(np.logical_and.accumulate(finds[1:] <= self._deadline(finds[:-1])).sum())
         self._last_find = finds[in_time]
         self.found += in_time
         self.lacking -= in_time
         return keep_only(candidates.problems, is_new)[:in_time]
 
     def is_open(self, drawn: int) -> bool:
-        return self.lacking > 0 and bool(drawn <= _deadline(self._last_find))
+        return self.lacking > 0 and bool(drawn <= self._deadline(self._last_find))
+
+    def _deadline(self, last_find: int | NDArray[np.int64]) -> int | NDArray[np.int64]:
+        """By then an evenly drawn cell is very unlikely to have a problem left."""
+        return 3 * last_find + self._patience
 
 
-def _deadline(last_find: int | NDArray[np.int64]) -> int | NDArray[np.int64]:
-    return 3 * last_find + _PATIENCE
+def select_from_each(
+    streams: Iterable[Stream], rows_per_cell: Mapping[str, int], workers: Workers
+) -> Iterator[tuple[Stream, Iterable[tuple[str, Problems]]]]:
+    """Each stream's selection, in order. A worker takes a short stream whole; all share a long."""
+
+    def is_short(stream: Stream) -> bool:
+        rows = sum(stream.quotas(rows_per_cell).values())
+        return rows <= min(_WHOLE_STREAM_ROWS, _WHOLE_STREAM_SECONDS / stream.seconds_per_row)
+
+    for short, group in groupby(streams, is_short):
+        run = list(group)
+        if short:
+            selections = workers.map(partial(_select_whole, rows_per_cell=rows_per_cell), run)
+            yield from zip(run, selections, strict=True)
+        else:
+            yield from ((each, select_problems(each, rows_per_cell, workers)) for each in run)
+
+
+def _select_whole(stream: Stream, rows_per_cell: Mapping[str, int]) -> list[tuple[str, Problems]]:
+    return list(select_problems(stream, rows_per_cell))
 
 
 def select_problems(
@@ -83,7 +106,8 @@ def select_problems(
     test_only = _test_only_problems(stream) if quotas.keys() - {"test"} else _NO_PROBLEMS
     pending: deque[Future[Block]] = deque()
     asked = drawn = 0
-    largest = _FIRST_BLOCK
+    in_time = int(np.clip(_BLOCK_SECONDS / stream.seconds_per_row, 1, _LARGEST_BLOCK))
+    largest = min(_FIRST_BLOCK, in_time)
     while open_splits := [split for split, quota in quotas.items() if quota.is_open(drawn)]:
         # Aim at the split that will fill first, since work on a full split is wasted.
         needed = max(
@@ -96,7 +120,7 @@ def select_problems(
             asked += count
         block = pending.popleft().result()
         drawn = block.end
-        largest = int(np.clip(_BLOCK_BYTES / block.bytes_per_candidate, 1, _LARGEST_BLOCK))
+        largest = int(np.clip(_BLOCK_BYTES / block.bytes_per_candidate, 1, in_time))
         for split in open_splits:
             if split in block.by_split:
                 yield split, quotas[split].take(block.by_split[split])

@@ -2,24 +2,31 @@
 
 from collections.abc import Mapping
 from importlib.resources import files
+from operator import contains
 from pathlib import Path
 from typing import Any
 
 import jinja2
 import pyarrow.parquet as pq
 
+from llmlimits.auditing.audit import Audit
+from llmlimits.auditing.display import conclusion, verdict_on
 from llmlimits.cards.front_matter import front_matter
 from llmlimits.defaults import CANARY, RELEASE_SEED, ROWS_PER_CELL
 from llmlimits.grid import describe_axes
 from llmlimits.protocol import Generator
+from llmlimits.scoring.display import percent
 from llmlimits.scoring.folder import Manifest
 from llmlimits.scoring.verdict import Row
+from llmlimits.storage.sampling import first_rows
 
-_LONGEST_EXAMPLE = 400
+ROWS_AUDITED = 100
+
+_LONGEST_EXAMPLE = 1000
 
 
 def render_card(
-    generator: Generator, columns: Mapping[str, Any], manifest: Manifest, folder: Path
+    generator: Generator, columns: Mapping[str, Any], manifest: Manifest, audit: Audit, folder: Path
 ) -> str:
     layout = (files("llmlimits.cards") / "layout.md").read_text(encoding="utf-8")
     environment = jinja2.Environment(
@@ -28,8 +35,14 @@ def render_card(
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters["count"] = "{:,}".format
-    environment.filters["clip"] = _clip
+    environment.filters |= {
+        "count": "{:,}".format,
+        "clip": _clip,
+        "percent": percent,
+        "verdict": verdict_on,
+        "conclusion": conclusion,
+    }
+    environment.tests["has"] = contains
     configs = [config for config in generator.configs if manifest["counts"].get(config.name)]
     cells = {config.name: manifest["grid"][config.name] for config in configs}
     options = _build_options(generator, manifest)
@@ -41,6 +54,10 @@ def render_card(
         test_only=sum(cell["test_only"] for of in cells.values() for cell in of),
         examples={name: _example(manifest, folder, name) for name in cells},
         columns=columns,
+        audit=audit,
+        rows_audited=ROWS_AUDITED,
+        samples=lambda: first_rows(folder, manifest, ROWS_AUDITED),
+        scorer_needs=["pyarrow", *generator.scorer_needs],
         build_options="".join(f" {option}" for option in options),
         is_official=not options and manifest["seed"] == str(RELEASE_SEED),
         canary=CANARY,

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from llmlimits.cli.audit import audit
 from llmlimits.cli.browse import list_datasets, show
 from llmlimits.cli.build import build
 from llmlimits.cli.score import score
@@ -18,7 +19,7 @@ class _Commands(click.Group):
             raise click.ClickException(str(mistake)) from None
 
 
-@click.group(cls=_Commands, commands=[list_datasets, show, build, score])
+@click.group(cls=_Commands, commands=[list_datasets, show, build, score, audit])
 @click.help_option("-h", "--help")
 @click.version_option(package_name="llmlimits-datasets")
 def main() -> None:

@@ -11,8 +11,10 @@ def list_datasets() -> None:
     """List the datasets, their configs and their axes."""
     from llmlimits.registry import dataset_names, load_generator
 
-    for generator in map(load_generator, dataset_names()):
-        click.echo(f"{generator.name} {generator.version}  {generator.summary}")
+    names = dataset_names()
+    for generator in map(load_generator, names):
+        gap = "" if generator.name == names[0] else "\n"
+        click.echo(f"{gap}{generator.name} {generator.version}  {generator.summary}")
         for config in generator.configs:
             cells = config.cells({})
             default = "default, " if config is generator.configs[0] else ""
@@ -28,18 +30,22 @@ def list_datasets() -> None:
 @click.argument("dataset")
 @click.option("--config", help="Default: the dataset's first.")
 @click.option("--rows", default=5, show_default=True, type=click.IntRange(1, 1000))
+@click.option("--solution", "worked", is_flag=True, help="Print a worked solution for each row.")
 @seed_option
 @set_option
 def show(
-    dataset: str, config: str | None, rows: int, seed: int, overrides: dict[str, list[str]]
+    dataset: str,
+    config: str | None,
+    rows: int,
+    worked: bool,
+    seed: int,
+    overrides: dict[str, list[str]],
 ) -> None:
     """Print a few test rows from across a config's grid."""
     from llmlimits.building.table import sample
+    from llmlimits.evaluating import solution
 
-    shown = sample(dataset, config, seed, rows, overrides).to_pylist()
-    click.echo(
-        "\n\n".join(
-            f"{row['config']}: {row['cell']}\n{row['prompt']}\nAnswer: {row['answer']}"
-            for row in shown
-        )
-    )
+    for place, row in enumerate(sample(dataset, config, seed, rows, overrides).to_pylist()):
+        reply = f"Solution:\n{solution(row)}" if worked else f"Answer: {row['answer']}"
+        gap = "\n" if place else ""
+        click.echo(f"{gap}{row['config']}: {row['cell']}\n{row['prompt']}\n{reply}")

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from llmlimits.cli.options import seed_option, set_option
+from llmlimits.cli.options import seed_option, set_option, workers_option
 from llmlimits.defaults import ROWS_PER_CELL
 
 
@@ -33,11 +33,7 @@ def _rows_option(split: str) -> Callable[[Any], Any]:
 @_rows_option("test")
 @_rows_option("validation")
 @_rows_option("train")
-@click.option(
-    "--workers",
-    type=click.IntRange(1, 256),
-    help="Processes. Default: as many cores as the build is large enough to use.",
-)
+@workers_option
 def build(
     datasets: tuple[str, ...],
     seed: int,
@@ -52,14 +48,13 @@ def build(
 
     from llmlimits.building.build import build_dataset
     from llmlimits.building.plan import make_plans
-    from llmlimits.building.workers import local_workers, useful_workers
     from llmlimits.registry import dataset_names
+    from llmlimits.workers import local_workers, useful_workers
 
     counts = {split: rows_per_cell[split] for split in ROWS_PER_CELL}
     plans = make_plans(datasets or dataset_names(), configs, overrides, seed, counts)
-    with local_workers(
-        workers or useful_workers(sum(plan.expected_rows for plan in plans))
-    ) as pool:
+    seconds = sum(plan.expected_seconds for plan in plans)
+    with local_workers(workers or useful_workers(seconds)) as pool:
         for plan in plans:
             name, total = plan.generator.name, plan.expected_rows
             bar = tqdm(
@@ -73,7 +68,8 @@ def build(
                     f"could not build {out / name}: {str(failure) or 'out of memory'}\n"
                     "Any earlier build there is unchanged."
                 ) from None
-            click.echo("\n".join(_report(out / name, manifest)))
+            gap = "" if plan is plans[0] else "\n"
+            click.echo(gap + "\n".join(_report(out / name, manifest)))
 
 
 def _report(folder: Path, manifest: dict[str, Any]) -> Iterator[str]:

@@ -34,3 +34,8 @@ set_option = click.option(
     callback=_parse_overrides,
     help="Replace an axis of the grid. `llmlimits list` names them.",
 )
+workers_option = click.option(
+    "--workers",
+    type=click.IntRange(1, 256),
+    help="Processes. Default: as many cores as the work is large enough to use.",
+)

@@ -37,6 +37,7 @@ def _details(scored: Scored) -> dict[str, object]:
         "answer": scored.answer,
         "extracted": scored.score.extracted,
         "rule": scored.score.rule,
+        "diagnostics": scored.score.diagnostics,
     }
 
 

@@ -1,6 +1,6 @@
 """A summary as a table for people."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from llmlimits.scoring.errors import quoted
 from llmlimits.scoring.summary import Summary
@@ -18,11 +18,15 @@ def format_summary(summary: Summary) -> str:
             if (cell["config"], cell["split"]) == (split["config"], split["split"])
         ]
         header = [title, "rows", "accuracy", "95% interval", *Outcome]
-        lines += ["", *_aligned([header, *cells, _table_row("all cells", split)])]
+        lines += ["", *aligned([header, *cells, _table_row("all cells", split)])]
+        lines += [
+            f"{name.replace('_', ' ')}: {_diagnostic(value)}"
+            for name, value in split["diagnostics"].items()
+        ]
     counts = ", ".join(f"{count:,} {outcome}" for outcome, count in summary["outcomes"].items())
     lines += [
         "",
-        f"Accuracy {_percent(summary['accuracy'])} (95% interval {_interval(summary)}) "
+        f"Accuracy {percent(summary['accuracy'])} (95% interval {_interval(summary)}) "
         f"on {summary['rows']:,} rows",
         counts,
     ]
@@ -34,13 +38,19 @@ def _table_row(name: str, figures: Summary) -> list[str]:
     return [
         name,
         f"{figures['rows']:,}",
-        _percent(figures["accuracy"]),
+        percent(figures["accuracy"]),
         _interval(figures),
         *counts,
     ]
 
 
-def _percent(share: float) -> str:
+def _diagnostic(value: float | dict[str, int]) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{count:,} {kind}" for kind, count in value.items())
+    return f"mean {value:.3f}"
+
+
+def percent(share: float) -> str:
     text = f"{share:.1%}"
     # 0.0% and 100.0% are kept for none and all.
     return {"0.0%": "<0.1%", "100.0%": ">99.9%"}.get(text, text) if 0 < share < 1 else text
@@ -51,9 +61,12 @@ def _interval(figures: Summary) -> str:
     return f"{100 * low:.1f}-{100 * high:.1f}"
 
 
-def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+def aligned(rows: Sequence[Sequence[str]], left: Collection[int] = (0,)) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [
-        "  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])])
-        for name, *figures in rows
+        "  ".join(
+            text.ljust(widths[place]) if place in left else text.rjust(widths[place])
+            for place, text in enumerate(row)
+        ).rstrip()
+        for row in rows
     ]

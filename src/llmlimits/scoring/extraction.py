@@ -32,7 +32,8 @@ MARKS = {
 }
 PHRASES = {"answer_phrase": rf"{_ANSWER}(?:{GAP}{_IS}|(?=\n)|,(?= -?\d))|^a:"}
 AMENDMENTS = {
-    "correction": r"\b(?:(?:it|that|this|answer|result) should (?:actually |have )?(?:be|been|read)"
+    "correction": r"\b(?:(?:it|that|this|answer|result|row|line|sequence|moves) should"
+    r" (?:actually |have )?(?:be|been|read)"
     r"|i meant?|make that|it(?:'s| is)(?: actually)?|actually|i get|correction)\b"
 }
 
@@ -44,18 +45,32 @@ _ADMISSION = (
 )
 _REJECTION = (
     r"(?<!if )(?:that|this|it)(?:'s| is| was) "
-    r"(?:wrong|incorrect|not (?:quite )?(?:right|correct)|an? (?:mistake|error|typo))"
+    r"(?:wrong|incorrect|illegal|invalid|an? (?:mistake|error|typo)"
+    r"|not (?:quite )?(?:right|correct|legal|valid))"
+    r"|(?<!if )(?:that|this|it)(?: line| sequence)? (?:fails|(?:doesn't|does not|won't) work)"
     r"|scratch that|withdraw|retract|(?:ignore|disregard) (?:that|this|the above)"
 )
-_GIVING_UP = (
+GIVING_UP = (
     r"i (?:don't|do not) (?:trust|know\.)|have no answer"
     r"|(?:can't|cannot|won't|(?:not |un|\w+n't )able to) "
-    r"(?:decide|pick|narrow|commit|say which|(?:give|offer) (?:you )?(?:an|any|a final) answer)"
+    r"(?:decide|pick|narrow|commit|(?:say|tell) which"
+    r"|(?:give|offer) (?:you )?(?:an|any|a final|it as an) answer)"
 )
-_DOUBT = re.compile(rf"\b(?:{_SECOND_THOUGHT}|{_ADMISSION}|{_REJECTION}|{_GIVING_UP})", re.I)
+_DOUBT = re.compile(rf"\b(?:{_SECOND_THOUGHT}|{_ADMISSION}|{_REJECTION}|{GIVING_UP})", re.I)
 _FAULT = re.compile(rf"\b(?:{_ADMISSION}|{_REJECTION})", re.I)
+_PART_REJECTED = (
+    rf"(?:{_SECOND_THOUGHT}|{_ADMISSION})[^\n]{{0,100}}?\b(?:is (?:illegal|not legal)|replace"
+    r"|(?:move|ply|cell|digit)\b[^.\n]{0,20}? should be(?![^\n]{0,40}\bit is\b))"
+)
 # After another number, "that's wrong" may mean that one.
-_WITHDRAWN = re.compile(rf"\A\D{{0,300}}?\b(?:{_REJECTION})|\b(?:{_GIVING_UP})", re.I)
+_WITHDRAWN = re.compile(
+    rf"\A\D{{0,300}}?\b(?:{_REJECTION}|{_PART_REJECTED})|\b(?:{GIVING_UP})", re.IGNORECASE
+)
+_DECLINED = re.compile(
+    r"#### \W{0,4}(?:none|unknown|unsure|impossible|n/a|not possible"
+    r"|no (?:such|valid|legal|solution|answer)|(?:i )?(?:can't|cannot))\b",
+    re.IGNORECASE,
+)
 _ASIDE = re.compile(
     r"\b(?:check(?! (?:if|whether|how))|verif|confirm|proof)(?s:.*)"
     r"|\b(?:note\b|by the way|for (?:comparison|reference)|fun fact|tip:|if (?:you|we|i)\b).*"
@@ -122,6 +137,8 @@ def _find_in_reply(reply: str, kind: AnswerKind, firm_only: bool) -> Found:
         return Found(value, "requested_format")
     if not earlier and (value := kind.plain(last_line)):
         return Found(value, "whole_response")
+    if _DECLINED.match(last_line):
+        return Found(None, "declined")
     text = kind.tidy(reply)
     found = _find_by_tier(text, kind, firm_only)
     for _round in range(_CORRECTIONS_FOLLOWED):

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -48,31 +49,39 @@ def find_rows(folder: Path, manifest: Manifest, ids: Sequence[str]) -> Iterator[
     for shard in sorted(manifest["shards"], key=lambda shard: SPLITS.index(shard["split"])):
         if not remaining:
             return
-        try:
-            for row in _rows_in_shard(folder / shard["path"], wanted):
-                remaining -= 1
-                yield shard["split"], row
-        except (OSError, pa.ArrowException) as problem:
-            raise InputError(
-                f"cannot read {folder / shard['path']}: {problem}. Build or download it again."
-            ) from None
+        for row in _rows_in_shard(folder / shard["path"], wanted):
+            remaining -= 1
+            yield shard["split"], row
+
+
+@contextmanager
+def opened_shard(path: Path) -> Iterator[pq.ParquetFile]:
+    try:
+        with pq.ParquetFile(path) as shard:
+            yield shard
+    except (OSError, pa.ArrowException) as problem:
+        raise InputError(f"cannot read {path}: {problem}. Build or download it again.") from None
+
+
+def rows_in(table: pa.Table | pa.RecordBatch) -> Iterator[Row]:
+    columns = _Columns(table)
+    return (_Row(columns, index) for index in range(len(table)))
 
 
 def _rows_in_shard(path: Path, wanted: pa.Array) -> Iterator[Row]:
-    with pq.ParquetFile(path) as shard:
+    with opened_shard(path) as shard:
         is_wanted = pc.is_in(shard.read(columns=["id"])["id"], value_set=wanted)
         for group in range(shard.num_row_groups):
             size = shard.metadata.row_group(group).num_rows
             mask, is_wanted = is_wanted[:size], is_wanted[size:]
             if pc.any(mask).as_py():
-                columns = _Columns(shard.read_row_group(group).filter(mask))
-                yield from (_Row(columns, index) for index in range(len(columns["id"])))
+                yield from rows_in(shard.read_row_group(group).filter(mask))
 
 
 class _Columns(dict[str, list[Any]]):
     """Converts a column to Python when it is first asked for: a scorer needs only a few."""
 
-    def __init__(self, rows: pa.Table) -> None:
+    def __init__(self, rows: pa.Table | pa.RecordBatch) -> None:
         self.names: list[str] = rows.column_names
         self._rows = rows
 

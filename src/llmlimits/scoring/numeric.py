@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
-from llmlimits.scoring.extraction import AMENDMENTS, GAP, MARKS, PHRASES, Reading, Tier
+from llmlimits.scoring.extraction import AMENDMENTS, GAP, MARKS, PHRASES, Found, Reading, Tier
 from llmlimits.scoring.notation import one_notation
 from llmlimits.scoring.numerals import CLOSERS, LINK, TASK, read_chain, read_number, rounds_to
+from llmlimits.scoring.verdict import Outcome, Score
 
 _PLAIN_NUMBER = re.compile(r"(-?[1-9](?:[0-9]{0,2}(?:,[0-9]{3})++|[0-9]*+)(?:\.[0-9]*[1-9])?|0)\.?")
 _NUMBER_THEN = r"(?<![-\d.])(?=-?\d[\d.]*+ is (?:{})(?![a-z]))"
@@ -23,7 +24,7 @@ _CONCLUDING = (
 _LAST_NUMBER = Tier(
     loose={
         # Not part of an expression, a rejected value, or the number of an item in a list.
-        "last_number": r"(?=[-+\d])(?<![-+*/^%\d.])(?<!\de)(?<![\d)] [-+*/^%] )(?<!^[a-e]\) )"
+        "last_number": r"(?=[-+\d])(?<![-+±*/^%\d.])(?<!\de)(?<![\d)] [-+*/^%] )(?<!^[a-e]\) )"
         r"(?<! by )(?<! of )(?<!and )(?<!not )(?<!than )(?<!step )(?<!carry )"
         r"(?!^\d\d?[.)] +\S)(?=.?\d|\d)",
         "number_in_words": rf"(?:\A|{LINK} )(?=[a-z])",
@@ -51,7 +52,7 @@ _COLUMN_STEP = re.compile(r"[^\n]{0,40}?\b(?:carry|borrow|write|bring)\b", re.IG
 _MORE_WORKING = re.compile(r"\d(?: ?[-+*/=] ?| is | to )\d")
 
 
-def unmarked_tiers(result_names: str) -> tuple[Tier, ...]:
+def unmarked_tiers(result_names: str) -> Sequence[Tier]:
     """The rules for a response that marks no answer, given the words that name its result."""
     name = rf"(?:result|{result_names})"
     conclusions = Tier(
@@ -117,6 +118,25 @@ class NumberKind:
             or bool(_MORE_WORKING.search(text, reading.end, reading.end + 500))
             or _trails_off(text)
         )
+
+
+def compare_numbers(
+    found: Found, answer: str, response: str, cut_off: bool, decimals: int | None = None
+) -> Score:
+    """With `decimals`, a longer number is right if it rounds to the answer."""
+    value, rule, _ = found
+    if value is None:
+        return Score(Outcome.NO_ANSWER, None, rule)
+    if value == answer or _is_same(Decimal(value), Decimal(answer), decimals):
+        return Score(Outcome.CORRECT, value, rule)
+    if cut_off and answer.startswith(value) and response.rstrip(",. ")[-1:].isdigit():
+        # The limit fell inside the number: neither right nor yet wrong.
+        return Score(Outcome.TRUNCATED, value, rule)
+    return Score(Outcome.WRONG, value, rule)
+
+
+def _is_same(value: Decimal, answer: Decimal, decimals: int | None) -> bool:
+    return value == answer if decimals is None else rounds_to(value, answer, decimals)
 
 
 def _is_rounding(short: str | None, long: str) -> bool:

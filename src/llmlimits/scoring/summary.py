@@ -1,11 +1,12 @@
 """Accuracy and outcome counts: overall, per config and split, and per cell."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from math import sqrt
 from statistics import NormalDist
 from typing import Any
 
+from llmlimits.scoring.diagnostics import Diagnostics
 from llmlimits.scoring.errors import InputError
 from llmlimits.scoring.folder import SPLITS, Manifest
 from llmlimits.scoring.matching import Scored
@@ -30,9 +31,13 @@ def wilson_interval(correct: int, rows: int) -> tuple[float, float]:
 def summarise(manifest: Manifest, predictions: Iterable[Scored]) -> Summary:
     """Covers each split of a config that a prediction touches. Its other rows count as missing."""
     tally: Counter[tuple[str, str, str, Outcome]] = Counter()
+    diagnostics: defaultdict[tuple[str, ...], Diagnostics] = defaultdict(Diagnostics)
     model = None
     for scored in predictions:
         tally[scored.config, scored.split, scored.cell, scored.score.outcome] += 1
+        if found := scored.score.diagnostics:
+            diagnostics[scored.config, scored.split].add(found)
+            diagnostics[scored.config, scored.split, scored.cell].add(found)
         model = model or scored.model
     if not tally:
         raise InputError("there are no predictions to score: the file is empty.")
@@ -42,9 +47,12 @@ def summarise(manifest: Manifest, predictions: Iterable[Scored]) -> Summary:
         for split in (split for split in SPLITS if (config, split) in touched):
             where = {"config": config, "split": split}
             in_split = [
-                _cell_figures(where, cell, tally) for cell in grid if cell["counts"].get(split)
+                _cell_figures(where, cell, tally)
+                | diagnostics[config, split, cell["cell"]].summary()
+                for cell in grid
+                if cell["counts"].get(split)
             ]
-            splits.append(where | _pooled(in_split))
+            splits.append(where | _pooled(in_split) | diagnostics[config, split].summary())
             cells += in_split
     build = {key: manifest[key] for key in ("dataset", "version", "seed", "digest")}
     return build | {"model": model} | _pooled(splits) | {"splits": splits, "cells": cells}

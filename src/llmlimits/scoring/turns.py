@@ -19,6 +19,8 @@ _LABELLED_QUESTION = re.compile(
 )
 _UNLABELLED_QUESTION = re.compile(r"(?:\n|What is (?=\d))([^\n?]{0,400}+)\?")
 _DIGIT_RUN = re.compile(r"\d+")
+_OPENING_WORDS = re.compile(r"[^\d:.\n]{8,24}")
+_NOT_WORDING = re.compile(r"[-+*()\s\ds]")  # The s of a plural may come and go.
 
 
 def without_reasoning(response: str) -> str:
@@ -49,11 +51,30 @@ def reply_to(question: str, text: str) -> tuple[str, str]:
         opens_with_examples = _other_question(_LABELLED_QUESTION, question, "\n" + before) == 0
         text = (after if opens_with_examples else text).replace(question, "\n")
     reply = text.replace(FORMAT_REQUEST, "")
+    if "?" not in question:
+        return _before_new_task(question, reply)
     if labelled := _LABELLED_QUESTION.search(reply):
         reply = reply[: _other_question(_LABELLED_QUESTION, question, reply)]
         return reply, reply[: labelled.start()]
     place = _other_question(_UNLABELLED_QUESTION, question, reply) if "?" in reply else None
     return reply, reply[: place or 0]
+
+
+def _before_new_task(task: str, reply: str) -> tuple[str, str]:
+    """For a task put as an instruction, whose working may well ask questions or restate a part.
+
+    Only the task's own wording with other numbers is surely a new problem.
+    """
+    opening_words = _OPENING_WORDS.match(task)
+    again = reply.find(opening_words[0]) if opening_words else -1
+    if again >= 0:
+        passage = "\n".join(reply[again:].split("\n", task.count("\n") + 1)[: task.count("\n") + 1])
+        numbers = _DIGIT_RUN.findall(passage)
+        is_new = numbers != _DIGIT_RUN.findall(task)[: len(numbers)]
+        if is_new and _NOT_WORDING.sub("", passage) == _NOT_WORDING.sub("", task):
+            reply = reply[:again]
+    labelled = _LABELLED_QUESTION.search(reply)
+    return reply, reply[: labelled.start() if labelled else max(again, 0)]
 
 
 def _other_question(pattern: re.Pattern[str], question: str, text: str) -> int | None:

@@ -22,6 +22,8 @@ class Score(NamedTuple):
     """The answer that was read from the response."""
     rule: str | None = None
     """The extraction rule that decided."""
+    diagnostics: Mapping[str, float | str | None] = {}
+    """How near an extracted answer came, in its dataset's terms. Never part of the accuracy."""
 
     @property
     def correct(self) -> bool:

@@ -4,16 +4,18 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, wait
 from contextlib import contextmanager
 from typing import NamedTuple, ParamSpec, TypeVar
 
 Arguments = ParamSpec("Arguments")
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# Below this, starting processes takes longer than they save.
-_ROWS_PER_WORKER = 500_000
+# With less work than this, starting a process takes longer than it saves.
+_SECONDS_PER_WORKER = 1
 
 
 class InlineExecutor(Executor):
@@ -33,13 +35,27 @@ class Workers(NamedTuple):
     executor: Executor
     number: int
 
+    def map(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Each item's result, in order. Only a few items are held at a time."""
+        pending: deque[Future[Result]] = deque()
+        try:
+            for item in items:
+                pending.append(self.executor.submit(task, item))
+                while pending and (pending[0].done() or len(pending) > 2 * self.number):
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            # After a failure, nothing may still be writing when a draft is removed.
+            wait([running for running in pending if not running.cancel()])
+
 
 THIS_PROCESS = Workers(InlineExecutor(), 1)
 
 
-def useful_workers(rows: int) -> int:
+def useful_workers(seconds_of_work: float) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, min(cores or 1, rows // _ROWS_PER_WORKER))
+    return max(1, min(cores or 1, int(seconds_of_work / _SECONDS_PER_WORKER)))
 
 
 @contextmanager

@@ -1,0 +1,57 @@
+"""Reads the first rows of each cell of a dataset folder, one cell at a time."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from llmlimits.scoring.folder import SPLITS, Manifest, opened_shard
+
+
+class Sample(NamedTuple):
+    config: str
+    split: str
+    axes: Mapping[str, int | str]
+    rows: pa.RecordBatch
+
+
+def first_rows(folder: Path, manifest: Manifest, most: int) -> Iterator[Sample]:
+    """Up to `most` rows of each cell that has any, from the first split in which it does."""
+    for config, grid in manifest["grid"].items():
+        unread = {cell["cell"]: cell for cell in grid}
+        for split in SPLITS:
+            counts = {name: cell["counts"].get(split, 0) for name, cell in unread.items()}
+            lacking = {name: min(most, count) for name, count in counts.items() if count}
+            paths = [
+                folder / shard["path"]
+                for shard in manifest["shards"]
+                if (shard["config"], shard["split"]) == (config, split)
+            ]
+            for name, rows in _take_by_cell(paths, lacking):
+                yield Sample(config, split, unread.pop(name)["axes"], rows)
+
+
+def _take_by_cell(
+    paths: list[Path], lacking: dict[str, int]
+) -> Iterator[tuple[str, pa.RecordBatch]]:
+    held: dict[str, list[pa.RecordBatch]] = {}
+    for path in paths:
+        with opened_shard(path) as shard:
+            for group in range(shard.num_row_groups):
+                if not lacking:
+                    return
+                names = pc.unique(shard.read_row_group(group, ["cell"])["cell"]).to_pylist()
+                if not (wanted := [name for name in names if name in lacking]):
+                    continue
+                rows = shard.read_row_group(group)
+                for name in wanted:
+                    taken = rows.take(
+                        pc.indices_nonzero(pc.equal(rows["cell"], name))[: lacking[name]]
+                    )
+                    held.setdefault(name, []).extend(taken.to_batches())
+                    lacking[name] -= len(taken)
+                    if not lacking[name]:
+                        del lacking[name]
+                        yield name, pa.concat_batches(held.pop(name))
