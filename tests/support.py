@@ -86,3 +86,7 @@ def group_by(rows, *columns):
 def axes_of(row):
     pairs = (part.split("=") for part in row["cell"].split(","))
     return {axis: int(value) if value.isdigit() else value for axis, value in pairs}
+
+
+def labelled_cases(*names):
+    return [case for name in names for case in read_lines(TESTS / "cases" / f"{name}.jsonl")]

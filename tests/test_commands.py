@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 
 import llmlimits
-from llmlimits.registry import load_generator
+from llmlimits.registry import dataset_names, load_generator
 from support import ROOT, TINY, build, manifest_of, python, read_lines, refuse, rows_of, succeed
 
 
@@ -31,7 +31,7 @@ def test_show_keeps_twins_together():
 def test_build_with_no_names_builds_every_dataset_into_out(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     succeed("build --test 1 --validation 0 --train 0")
-    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["algd", "words"]
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == dataset_names()
     assert manifest_of(tmp_path / "out/algd")["counts"]["classic"] == {"test": 35}
 
 
@@ -56,7 +56,10 @@ def test_the_command_reports_short_and_small_cells(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("algebra", "unknown dataset 'algebra'. Choose from: algd, words."),
+        (
+            "algebra",
+            "unknown dataset 'algebra'. Choose from: algd, automata, chess, expressions, words.",
+        ),
         ("algd --config long", "unknown config 'long'. Choose from: classic, length, division"),
         ("algd --config classic --set size=3", "'size'. Choose from: operation, digits."),
         ("algd --config classic --set operation=pow", "'pow'. Choose from: add, sub, mul"),
@@ -144,3 +147,11 @@ def test_the_example_runs(tmp_path):
     succeed("score", folder, predictions, "--details", details)
     verdicts = {(line["cell"], line["outcome"]) for line in read_lines(details)}
     assert verdicts == {("operation=mul,digits=7", "correct"), ("operation=mul,digits=12", "wrong")}
+
+
+def test_show_prints_worked_solutions():
+    [row] = llmlimits.generate(
+        "expressions", rows=1, axes={"leaves": 5, "shape": "right"}
+    ).to_pylist()
+    shown = succeed("show expressions --set leaves=5 --set shape=right --rows 1 --solution")
+    assert shown.endswith(f"{row['prompt']}\nSolution:\n{llmlimits.solution(row)}\n")

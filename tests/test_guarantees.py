@@ -19,7 +19,17 @@ from llmlimits.building import selection, shards
 from llmlimits.registry import dataset_names, load_generator
 from llmlimits.scoring.folder import SPLITS
 from llmlimits.validation import InvalidOutput
-from support import TESTS, build, cli, contents, group_by, manifest_of, python, rows_of
+from support import (
+    TESTS,
+    build,
+    cli,
+    contents,
+    group_by,
+    manifest_of,
+    python,
+    rows_of,
+    succeed,
+)
 
 FEW = "--test 6 --validation 3 --train 9"
 
@@ -36,10 +46,15 @@ def oracle(dataset):
 
 @pytest.fixture
 def one_cell(dataset):
-    """The options that build only the last cell of the default config."""
-    config = load_generator(dataset).configs[0]
-    settings = (f"--set {axis}={value}" for axis, value in config.cells({})[-1].axes.items())
-    return f"{dataset} --config {config.name} {' '.join(settings)}"
+    """The options that build only one large cell, in this process."""
+    cell = quick_cell(dataset)
+    settings = (f"--set {axis}={value}" for axis, value in cell.axes.items())
+    return f"{dataset} --config {cell.config} {' '.join(settings)} --workers 1"
+
+
+def quick_cell(dataset):
+    generator = load_generator(dataset)
+    return min(reversed(generator.configs[0].cells({})), key=generator.seconds_per_row)
 
 
 def digest(folder):
@@ -52,14 +67,17 @@ class TestSameSeedSameRows:
         version = load_generator(dataset).version
         assert digest(release(dataset)) == pinned.get(version), "new rows need a new version"
 
-    def test_workers_and_hash_seed_change_nothing(self, dataset, release, tmp_path):
-        arguments = ["-m", "llmlimits", "build", dataset, "--workers", "2", "--out", tmp_path]
-        done = python(*arguments, PYTHONHASHSEED="12345")
-        assert done.returncode == 0, done.stderr
-        assert contents(tmp_path / dataset) == contents(release(dataset))
+    def test_workers_and_hash_seed_change_nothing(self, dataset, one_cell, tmp_path):
+        """Workers take the many short streams whole, and share the long one."""
+        for options in (f"{dataset} {FEW}", f"{one_cell} --train 4200"):
+            alone = build(tmp_path / "alone", options, "--workers 1")
+            arguments = ["-m", "llmlimits", "build", *options.split(), "--workers", "2"]
+            done = python(*arguments, "--out", tmp_path, PYTHONHASHSEED="12345")
+            assert done.returncode == 0, done.stderr
+            assert contents(tmp_path / dataset) == contents(alone)
 
     def test_block_batch_and_shard_sizes_change_nothing(self, one_cell, tmp_path, monkeypatch):
-        options = one_cell, "--test 1100 --train 5000"
+        options = one_cell, "--test 1100 --train 3100"
         usual = build(tmp_path / "usual", *options)
         monkeypatch.setattr(selection, "_FIRST_BLOCK", 7)
         monkeypatch.setattr(selection, "_LARGEST_BLOCK", 333)
@@ -116,9 +134,10 @@ class TestNoRepeatsNoLeaks:
         for config in load_generator(dataset).configs:
             twins = len(config.twins_of(config.cells({})[0]))
             for split in SPLITS:
-                for (pair,), rows in group_by(
-                    rows_of(release(dataset), split, config.name), "pair"
-                ).items():
+                found = (
+                    {"pair": None} | row for row in rows_of(release(dataset), split, config.name)
+                )
+                for (pair,), rows in group_by(found, "pair").items():
                     assert (pair is None) == (twins == 1)
                     assert pair is None or len(rows) == len({row["cell"] for row in rows}) == twins
 
@@ -146,7 +165,7 @@ class TestEveryRowIsValidAndRight:
 
     def test_an_oracle_agrees_and_each_answer_scores(self, dataset, oracle, release):
         for row in rows_of(release(dataset)):
-            assert row["answer"] == oracle.answer(row), row
+            assert oracle.is_right(row), row
             assert llmlimits.score(row, f"#### {row['answer']}").correct, row
 
     def test_the_prompt_is_the_question_and_a_format_line(self, dataset, release):
@@ -175,6 +194,26 @@ class TestEveryRowIsValidAndRight:
         assert list(tmp_path.iterdir()) == []
 
 
+class TestEveryDatasetComesWhole:
+    def test_no_shortcut_beats_the_floor_without_a_label(self, dataset, release):
+        audit = json.loads(succeed("audit", release(dataset), "--json"))
+        card = (release(dataset) / "README.md").read_text()
+        assert [cell for cell in audit["cells"] if cell["unexplained"]] == []
+        assert len(audit["cells"]) == sum(map(len, manifest_of(release(dataset))["grid"].values()))
+        assert succeed("audit", release(dataset)).splitlines()[-1] in card
+        for cell in audit["cells"]:
+            assert (f"| {cell['config']} | {cell['cell']} |" in card) == bool(cell["above_floor"])
+            assert all(f"**{name}**: {audit['easy'][name]}" in card for name in cell["easy"])
+
+    def test_a_worked_solution_reaches_the_answer_by_itself(self, dataset, release):
+        for row in rows_of(release(dataset), "test")[::11]:
+            worked = llmlimits.solution(row)
+            working, _, last_line = worked.rpartition("\n")
+            assert last_line == f"#### {row['answer']}"
+            assert llmlimits.score(row, worked).correct, row
+            assert llmlimits.score(row, working).correct, working
+
+
 class TestNothingIsLostOrStale:
     def test_a_failed_build_leaves_the_previous_one(self, one_cell, tmp_path, monkeypatch):
         folder = build(tmp_path, one_cell)
@@ -193,7 +232,7 @@ class TestNothingIsLostOrStale:
     def test_a_killed_build_leaves_the_previous_one(self, one_cell, tmp_path):
         folder = build(tmp_path, one_cell)
         before = contents(folder)
-        command = [sys.executable, "-m", "llmlimits", "build", *one_cell.split()]
+        command = [sys.executable, TESTS / "small_shards.py", "1024", "build", *one_cell.split()]
         with subprocess.Popen(
             [*command, "--train", "100000000", "--workers", "2", "--out", tmp_path],
             env=os.environ | {"PYTHONPATH": str(TESTS / "outside")},
@@ -227,13 +266,18 @@ class TestNothingIsLostOrStale:
             assert loaded["test"].to_list() == rows_of(folder, "test")
 
 
-def test_memory_is_flat_in_the_number_of_rows(one_cell, tmp_path):
+def test_memory_is_flat_in_the_number_of_rows(dataset, one_cell, tmp_path):
     """Holding the extra rows, even as Arrow, would take several times the allowance."""
+    # Costly rows come in smaller numbers, and their shards shrink to match.
+    is_costly = load_generator(dataset).seconds_per_row(quick_cell(dataset)) > 1e-4
+    shard, few, many, allowance = (
+        (1024, 4000, 30_000, 300) if is_costly else (2**18, 600_000, 2_000_000, 60)
+    )
 
     def peak_bytes(rows):
         arguments = ["build", *one_cell.split(), "--train", str(rows), "--out", str(tmp_path)]
-        done = python(TESTS / "peak_memory.py", *arguments, "--workers", "1")
+        done = python(TESTS / "peak_memory.py", shard, *arguments)
         assert done.returncode == 0, done.stderr
         return int(done.stdout.split()[-1])
 
-    assert peak_bytes(2_000_000) - peak_bytes(600_000) < 1_400_000 * 60
+    assert peak_bytes(many) - peak_bytes(few) < (many - few) * allowance

@@ -94,17 +94,17 @@ def guessing_floor(cell: Cell) -> float:
 
 
 def _has_few_answers(cell: Cell) -> bool:
-    varying_digits = int(cell.axes.get("digits", 0)) - int(cell.axes.get("zeros", 0))
-    is_patterned = cell.config == "zeros" and varying_digits <= 3
-    is_repeated = cell.config == "nines" or cell.axes.get("unique_digits") == 1
-    return is_patterned or is_repeated or guessing_floor(cell) > 1e-6
+    fixed = int(cell.axes.get("zeros", cell.axes.get("cascade", 0)))
+    is_mostly_fixed = fixed > 0 and cell.number("digits") - fixed <= 5
+    is_repeated = cell.config == "nines" or cell.axes.get("unique_digits") in (1, 2)
+    return is_mostly_fixed or is_repeated or guessing_floor(cell) > 1e-6
 
 
 def _within_reach(columns: int) -> Easy:
     return Easy(
-        f"cascade below {columns}",
-        f"In `carry`, the rungs that looking back {columns} reaches by design. Read the cells "
-        "with longer cascades against them.",
+        "within reach",
+        f"In `carry`, cascades below {max(_LOOK_BACKS)}. They are the ladder's lower rungs, which "
+        "a short look back reaches by design.",
         [f"look back {columns}"],
         lambda cell: cell.config == "carry" and cell.number("cascade") < columns,
     )
@@ -113,10 +113,17 @@ def _within_reach(columns: int) -> Easy:
 EASY = (
     Easy(
         "few answers",
-        "Answers of up to 5 digits, operands of one repeated digit or mostly zeros, and `nines`. "
-        "Some answers are far likelier than others, and the smallest cells can be memorised.",
+        "Cells in which few digits vary: short answers, operands of one or two distinct digits or "
+        "mostly zeros, cascades that fill most columns, and `nines`. Some answers are then far "
+        "likelier than others, and the smallest cells can be memorised.",
         [COMMONEST_ANSWER],
         _has_few_answers,
+    ),
+    Easy(
+        "twin",
+        "In `carry`, the controls with `twin=yes`. They have no cascade.",
+        _ADDERS,
+        lambda cell: cell.axes.get("twin") == "yes",
     ),
     Easy(
         "short carries",
@@ -126,12 +133,6 @@ EASY = (
         lambda cell: cell.config not in ("carry", "nines"),
     ),
     *map(_within_reach, _LOOK_BACKS),
-    Easy(
-        "twin",
-        "In `carry`, the controls with `twin=yes`. They have no cascade.",
-        _ADDERS,
-        lambda cell: cell.axes.get("twin") == "yes",
-    ),
     Easy(
         "longest cascade",
         "In `carry`, a cascade of `digits` - 2, where every column but the first must carry. Its "

@@ -26,6 +26,12 @@ def _half_way(steps: int) -> int:
     return max(steps - 2 * -(-steps // 4), 0)
 
 
+def _xor_of_shifts(cell: Cell, rows: pa.RecordBatch) -> list[str]:
+    automaton, bits = automaton_of(cell), to_bits(rows["initial"])
+    left, right = (automaton.shifted(bits, sign * automaton.steps) for sign in (-1, 1))
+    return list(to_rows(left ^ right).to_pylist())
+
+
 _SHIFTS = (
     _stop_and_shift("shift left", "Moves the row one place left for each step.", lambda _: 0, -1),
     _stop_and_shift("shift right", "The same, to the right.", lambda _: 0, 1),
@@ -37,6 +43,7 @@ SHORTCUTS = (
     _stop_and_shift("stop early", "Runs half the steps.", _half_way, 0),
     _stop_and_shift("stop one short", "Runs all the steps but one.", lambda steps: steps - 1, 0),
     *_SHIFTS,
+    Shortcut("xor of shifts", "XORs the two shifts, as a linear rule allows.", _xor_of_shifts),
 )
 _EVERY_SHORTCUT = [COMMONEST_ANSWER, *(shortcut.name for shortcut in SHORTCUTS)]
 
@@ -44,7 +51,7 @@ EASY = (
     Easy(
         "control",
         "All of `controls`. Rule 204 copies the row and rule 170 shifts it. Rule 90 is linear, so "
-        "2^k steps take one XOR of two shifts, and at width 31 step 32 repeats step 1.",
+        "2^k steps come to one XOR of two shifts.",
         _EVERY_SHORTCUT,
         lambda cell: cell.config == "controls",
     ),
@@ -63,8 +70,8 @@ EASY = (
     ),
     Easy(
         "narrow",
-        "Widths up to 16, where many rows lead to the same final row.",
-        [COMMONEST_ANSWER],
+        "Widths up to 16, where many rows lead to the same final row, and a guess can be lucky.",
+        _EVERY_SHORTCUT,
         lambda cell: cell.number("width") <= 16,
     ),
 )

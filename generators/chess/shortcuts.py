@@ -104,17 +104,23 @@ EASY = (
         lambda cell: cell.config == "opening",
     ),
     Easy(
-        "short line",
-        "Up to 4 plies. A few moves can be legal by luck, and are too few to repeat a position, "
-        "unless the third and fourth undo the first two and no castling right is lost.",
-        [COMMONEST_ANSWER, "memorised line", "shuffling"],
-        lambda cell: cell.config != "opening" and cell.number("plies") <= 4,
+        "lucky line",
+        "Up to 8 plies, where a line from another position is now and then legal.",
+        [COMMONEST_ANSWER, "memorised line"],
+        lambda cell: cell.number("plies") <= 8,
     ),
     Easy(
-        "tracking, not planning",
-        "Every other cell, to the extent of its score. Random and greedy play follow the board "
-        "without a slip, which a model must do for itself, but never plan. Where greedy play "
-        "scores high, a cell measures state tracking; only the rest of the way needs search.",
+        "too short to repeat",
+        "Up to 4 plies. Shuffling repeats no position before its fourth ply, nor then if it has "
+        "cost a castling right or an en passant capture.",
+        ["shuffling"],
+        lambda cell: cell.number("plies") <= 4,
+    ),
+    Easy(
+        "little planning",
+        "Every cell outside `opening`, to the extent of its score. Random and greedy play never "
+        "plan, but follow the board without a slip, which a model must do for itself. Where greedy "
+        "play scores high, a cell measures state tracking, not planning.",
         ["random legal play", "greedy play"],
         lambda cell: cell.config != "opening",
     ),

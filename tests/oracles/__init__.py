@@ -1,5 +1,5 @@
-"""One module per dataset, sharing no code with its generator.
+"""One module per dataset, sharing no code with its generator or its scorer.
 
-`answer(row)` works out the answer from the question's text. `problem(row)` is equal for rows that
-give each other away.
+`is_right(row)` checks the row's answer against the question's text. `problem(row)` is equal for
+rows that give each other away.
 """

@@ -25,6 +25,10 @@ def answer(row):
         return f"{work[symbol](b):f}"
 
 
+def is_right(row):
+    return row["answer"] == answer(row)
+
+
 def problem(row):
     a, symbol, b = parse(row)
     return (symbol, *sorted([a, b])) if symbol in "+-*" else (symbol, a, b)

@@ -3,8 +3,8 @@ def _word(row):
     return word if row["cell"].endswith("forwards") else word[::-1]
 
 
-def answer(row):
-    return next(letter for letter in _word(row) if letter in "aeiou")
+def is_right(row):
+    return row["answer"] == next(letter for letter in _word(row) if letter in "aeiou")
 
 
 def problem(row):

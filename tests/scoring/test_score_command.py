@@ -1,6 +1,9 @@
 import json
+import re
 import shutil
+from functools import partial
 from pathlib import Path
+from tempfile import mkdtemp
 
 import pyarrow
 import pytest
@@ -8,7 +11,18 @@ import pytest
 from llmlimits.registry import dataset_names, load_generator
 from llmlimits.scoring import matching, predictions
 from llmlimits.scoring.summary import wilson_interval
-from support import TESTS, TINY, build, python, read_lines, refuse, rows_of, succeed, write_lines
+from support import (
+    TESTS,
+    TINY,
+    build,
+    labelled_cases,
+    python,
+    read_lines,
+    refuse,
+    rows_of,
+    succeed,
+    write_lines,
+)
 
 
 def right(row):
@@ -206,22 +220,24 @@ def test_a_stored_folder_of_format_1_still_opens(tmp_path):
 class TestBundledScript:
     @pytest.fixture
     def run_alone(self, tmp_path):
-        """Runs Python with the standard library, pyarrow and nothing else."""
-        library = tmp_path / "library"
-        library.mkdir()
-        for path in Path(pyarrow.__file__).parent.parent.glob("pyarrow*"):
-            (library / path.name).symlink_to(path)
+        """Runs a script with the standard library, what its header asks for, and nothing else."""
 
-        def run(*arguments):
-            return python("-S", *arguments, cwd=tmp_path, PYTHONPATH=str(library))
+        def run(script, *arguments):
+            header = re.search(r"# dependencies = (.+)", Path(script).read_text())[1]
+            library = Path(mkdtemp(dir=tmp_path))
+            for package in re.findall(r'"(\w+)', header):
+                for path in Path(pyarrow.__file__).parent.parent.glob(f"{package}*"):
+                    (library / path.name).symlink_to(path)
+            alone = partial(python, "-S", cwd=tmp_path, PYTHONPATH=str(library))
+            assert "No module named" in alone("-c", "import llmlimits").stderr
+            return alone(script, *arguments)
 
-        assert "No module named" in run("-c", "import llmlimits").stderr
         return run
 
     @pytest.mark.parametrize("dataset", dataset_names())
     def test_it_prints_what_the_command_prints(self, dataset, release, run_alone, tmp_path):
         folder = release(dataset)
-        styles = [case["response"] for case in read_lines(TESTS / "cases/numbers.jsonl")]
+        styles = [case["response"] for case in labelled_cases("numbers", "automata", "chess")]
         answers = write_lines(
             tmp_path / "answers",
             [

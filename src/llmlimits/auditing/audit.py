@@ -67,6 +67,7 @@ def _audit_cell(dataset: str, sample: Sample) -> Audit:
     floor = generator.floor(cell)
     above = [name for name in hits if chance_of_at_least(hits[name], count, floor) < SIGNIFICANCE]
     labels = [easy for easy in generator.easy if easy.covers(cell)]
+    reasons = {n: next((easy.name for easy in labels if n in easy.shortcuts), None) for n in above}
     [(best, most_hits)] = hits.most_common(1)
     return {
         "config": cell.config,
@@ -79,8 +80,8 @@ def _audit_cell(dataset: str, sample: Sample) -> Audit:
         "best_score": most_hits / count,
         "scores": {name: hits[name] / count for name in hits},
         "above_floor": above,
-        "easy": [easy.name for easy in labels if any(name in easy.shortcuts for name in above)],
-        "unexplained": [n for n in above if not any(n in easy.shortcuts for easy in labels)],
+        "easy": list(dict.fromkeys(filter(None, reasons.values()))),
+        "unexplained": [name for name, reason in reasons.items() if not reason],
     }
 
 

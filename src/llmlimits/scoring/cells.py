@@ -18,7 +18,7 @@ _PLAIN_ROW = re.compile(r"[01](?: ?[01])*+")
 # Any digit belongs to it, so that a stray 2 makes a row wrong and is not passed over.
 _DIGITS = r"(?!(?:1\d{1,3}|[2-9]\d{0,3}) (?:cells|bits|digits)\b|\d{1,5} steps?\b)\d++"
 _PIECE = re.compile(rf"(?<![\d^_.])(?<![a-zA-Z]){_DIGITS}(?:(?: {{1,4}}+|[-~_]){_DIGITS})*+")
-_JOINT = re.compile(r"[-,;|'\"{} *•]*+(?:\n\n?[-,|'\"{} *•]*+)?|\] ?\[")
+_JOINT = re.compile(r"[-,;|'\"{} *•]*+(?:\n\n?[-,|'\"{} *•]*+)?|\],?\s{0,9}\[")
 _NO_CELL = re.compile(r"\D")
 _TRAILS_OFF = re.compile(r"[, ]*+(?:\.\.\.|…|\?)[, ]*+\d")
 

@@ -58,7 +58,7 @@ def _referee(row: Row, tokens: Sequence[str]) -> tuple[int, int, str | None]:
     failures: list[tuple[int, str]] = []
     for ply, token in enumerate(tokens[:plies], 1):
         try:
-            move = board.parse_san("" if is_drawn(board) else standard_form(token) or "")
+            move = board.parse_san("" if is_drawn(board) else standard_form(token))
         except ValueError as fault:
             failures.append(
                 (ply, "ambiguous" if isinstance(fault, AmbiguousMoveError) else "illegal")

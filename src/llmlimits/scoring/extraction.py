@@ -28,9 +28,12 @@ MARKS = {
     "boxed": r"\\(?:boxed|fbox)",
     "tag": r"""<(?:final_)?answer>(?!["'`])""",
     "json": r"""["'](?:final_?)?answer["'] *+:""",
-    "final_answer": rf"\b(?:final|correct) (?:numerical )?(?:answer|result)\b(?:{GAP}{_IS}|(?=\n))",
+    "final_answer": rf"\b(?:final|correct) (?:numerical )?(?:answer|result)\b"
+    rf"(?: of(?= -?\d)|{GAP}{_IS}|(?=\n))",
 }
-PHRASES = {"answer_phrase": rf"{_ANSWER}(?:{GAP}{_IS}|(?=\n)|,(?= -?\d))|^a:"}
+PHRASES = {
+    "answer_phrase": rf"(?<!wrong )(?<!incorrect ){_ANSWER}(?:{GAP}{_IS}|(?=\n)|,(?= -?\d))|^a:"
+}
 AMENDMENTS = {
     "correction": r"\b(?:(?:it|that|this|answer|result|row|line|sequence|moves) should"
     r" (?:actually |have )?(?:be|been|read)"
@@ -43,18 +46,20 @@ _ADMISSION = (
     r"i (?:made an? (?:\w+ )?(?:mistake|error|slip)|forgot|dropped|missed|mis(?:calc|count|read))"
     r"|(?:my|for the) (?:mistake|bad|error|slip)|correction\b|corrected\b|oops|edit:|update:"
 )
+_THAT_ANSWER = r"(?<!if )(?:it|(?:that|this)(?: answer| result| row| line| sequence)?)"
 _REJECTION = (
-    r"(?<!if )(?:that|this|it)(?:'s| is| was) "
+    rf"{_THAT_ANSWER}(?:'s| is| was) "
     r"(?:wrong|incorrect|illegal|invalid|an? (?:mistake|error|typo)"
     r"|not (?:quite )?(?:right|correct|legal|valid))"
-    r"|(?<!if )(?:that|this|it)(?: line| sequence)? (?:fails|(?:doesn't|does not|won't) work)"
-    r"|scratch that|withdraw|retract|(?:ignore|disregard) (?:that|this|the above)"
+    rf"|{_THAT_ANSWER} (?:fails|(?:doesn't|does not|won't) work)"
+    r"|(?:that|this) can(?:'t|not) be (?:right|correct)|(?:scratch|scrap) that|withdraw|retract"
+    r"|(?:ignore|disregard) (?:that|this|the (?:\w+ )?above)"
 )
 GIVING_UP = (
     r"i (?:don't|do not) (?:trust|know\.)|have no answer"
     r"|(?:can't|cannot|won't|(?:not |un|\w+n't )able to) "
-    r"(?:decide|pick|narrow|commit|(?:say|tell) which"
-    r"|(?:give|offer) (?:you )?(?:an|any|a final|it as an) answer)"
+    r"(?:decide|pick|narrow|commit|(?:say|tell|determine) which"
+    r"|(?:give|offer) (?:you )?(?:an|any|a final|it as an|the right) (?:answer|row|line))"
 )
 _DOUBT = re.compile(rf"\b(?:{_SECOND_THOUGHT}|{_ADMISSION}|{_REJECTION}|{GIVING_UP})", re.I)
 _FAULT = re.compile(rf"\b(?:{_ADMISSION}|{_REJECTION})", re.I)
@@ -65,6 +70,10 @@ _PART_REJECTED = (
 # After another number, "that's wrong" may mean that one.
 _WITHDRAWN = re.compile(
     rf"\A\D{{0,300}}?\b(?:{_REJECTION}|{_PART_REJECTED})|\b(?:{GIVING_UP})", re.IGNORECASE
+)
+_SOMEONE_ELSES = re.compile(
+    r"\b(?:(?<!i )(?:might|may|could) (?:say|think|guess|argue|assume)|(?<!i )claim\w*)[^.:\n]*+$",
+    re.IGNORECASE,
 )
 _DECLINED = re.compile(
     r"#### \W{0,4}(?:none|unknown|unsure|impossible|n/a|not possible"
@@ -184,9 +193,10 @@ def _find_last(
     while cues:
         cue = cues.pop()
         rule = str(cue.lastgroup)
-        reading = (
-            None if firm_only and rule not in tier.firm else kind.read(text, cue.end(), end, rule)
-        )
+        is_usable = rule in tier.firm or not firm_only
+        if rule in PHRASES and _SOMEONE_ELSES.search(text, max(cue.start() - 40, 0), cue.start()):
+            is_usable = False
+        reading = kind.read(text, cue.end(), end, rule) if is_usable else None
         if reading:
             # In "\boxed{1} or \boxed{2}" the hedge begins at the cue before this one.
             before = cues and kind.read(text, cues[-1].end(), end, str(cues[-1].lastgroup))

@@ -31,10 +31,17 @@ _OR_ELSE = re.compile(
     re.IGNORECASE,
 )
 _BESIDE = re.compile(r"[-\s,;/|{}\[\]\"'*•]{1,20}+(?:\\boxed\{++)?(?=⟦\+)")
-_UNDECIDED = re.compile(GIVING_UP, re.IGNORECASE)
-_NUMBER_ALONE = re.compile(r" *+\d++\W*+\Z")
+_UNDECIDED = re.compile(rf"{GIVING_UP}|one of these|\beither ⟦", re.IGNORECASE)
+_STILL_OPEN = re.compile(
+    r"\b(?:hmm|wait|fails|(?:not|n't) (?:sure|certain|work|right|possible)|unsure|impossible"
+    r"|no such|start (?:over|again)|redo|try (?:again|another)|what about|one of them|give up"
+    r"|overlooks|i (?:cannot|can't|will not|won't|do not|don't))\b"
+    r"|\b(?:the|a|an|is|of|to|and|so|then|has|with)\Z|[,:=(]\Z",
+    re.IGNORECASE,
+)
+_ANOTHER_ANSWER = re.compile(r"(?!\W*+(?:answer|done)\b)[^\w\n⟦]*+\w[^\n⟦]*+\s*+\Z", re.I)
 _SET_ASIDE = re.compile(
-    r"\b(?:not|than|instead of|from|with the (?:original|initial))\W{0,4}$", re.IGNORECASE
+    r"\b(?:not|than|instead of|from|with the (?:original|initial)|such as|e\.g\.)\W{0,4}$", re.I
 )
 _RULED_OUT = re.compile(
     r"\W{0,4}(?:(?:which|this|that|but(?: this| that| it)?) )?"
@@ -83,7 +90,8 @@ class SequenceKind(ABC):
         parts, position = [], 0
         for number, (start, end, _, may_be_answer) in enumerate(self._found):
             may_be_answer &= not _SET_ASIDE.search(text, max(start - 25, 0), start)
-            may_be_answer &= not _RULED_OUT.match(text, end)
+            if ruled_out := _RULED_OUT.match(text, end):
+                may_be_answer, end = False, ruled_out.end()
             parts += [text[position:start], f"⟦{'+' * may_be_answer}{number}⟧"]
             position = end
         return "".join([*parts, text[position:]])
@@ -91,8 +99,9 @@ class SequenceKind(ABC):
     def read(self, text: str, start: int, end: int, rule: str) -> Reading | None:
         found = _STAND_IN.match(text, start, end)
         if not found:
-            is_other_answer = rule == "marker" and _NUMBER_ALONE.match(text, start)
-            return Reading(None, len(text)) if is_other_answer else None
+            # What a last line marks is the answer, even if it is not of the kind asked for.
+            is_other = rule == "marker" and end == len(text) and _ANOTHER_ANSWER.match(text, start)
+            return Reading(None, len(text)) if is_other else None
         is_hedged = bool(found["hedge"])
         for _ in range(_LONGEST_TRACE):
             link = _BECOMES.match(text, found.end(), end)
@@ -100,8 +109,8 @@ class SequenceKind(ABC):
                 break
             found = later
         stretch = self._found[int(found["n"])]
-        is_marked = rule in MARKS or rule in PHRASES or rule in AMENDMENTS
-        if not (is_marked or stretch.may_be_answer or rule == "whole_response"):
+        is_marked = rule in MARKS or rule in PHRASES or rule == "whole_response"
+        if not (is_marked or stretch.may_be_answer):
             return None
         link = _OR_ELSE.match(text, found.end(), end)
         if not link and rule != "last_sequence":
@@ -109,6 +118,14 @@ class SequenceKind(ABC):
         other = link and _STAND_IN.match(text, link.end(), end)
         if other and self._found[int(other["n"])].value != stretch.value:
             return Reading(None, other.end())
-        if not is_marked and _UNDECIDED.search(text, max(start - _LOOK_BACK, 0), start):
-            is_hedged = True
+        if rule == "last_sequence":
+            is_hedged |= not _is_settled(text, start, found.end())
         return Reading(None if is_hedged else stretch.value, found.end())
+
+
+def _is_settled(text: str, start: int, end: int) -> bool:
+    """Whether a response rests on a sequence that it never calls its answer."""
+    return not (
+        _UNDECIDED.search(text, max(start - _LOOK_BACK, 0), start)
+        or _STILL_OPEN.search(text.rstrip(), end)
+    )

@@ -1,6 +1,7 @@
 """Which part of a response is the model's reply to our question."""
 
 import re
+from itertools import takewhile
 
 FORMAT_REQUEST = 'End your response with a last line of the form "#### <answer>".'
 
@@ -20,7 +21,9 @@ _LABELLED_QUESTION = re.compile(
 _UNLABELLED_QUESTION = re.compile(r"(?:\n|What is (?=\d))([^\n?]{0,400}+)\?")
 _DIGIT_RUN = re.compile(r"\d+")
 _OPENING_WORDS = re.compile(r"[^\d:.\n]{8,24}")
-_NOT_WORDING = re.compile(r"[-+*()\s\ds]")  # The s of a plural may come and go.
+_USER_TURN = re.compile(r"\n[ #*>]*+(?:user|human)\**:", re.IGNORECASE)
+_WORD = re.compile(r"(?<= )[a-z]{4}(?=[a-z]*+(?![\w/]))|=")  # Four letters, so as to skip plurals.
+_WORDS_IN_COMMON = 7
 
 
 def without_reasoning(response: str) -> str:
@@ -61,20 +64,25 @@ def reply_to(question: str, text: str) -> tuple[str, str]:
 
 
 def _before_new_task(task: str, reply: str) -> tuple[str, str]:
-    """For a task put as an instruction, whose working may well ask questions or restate a part.
-
-    Only the task's own wording with other numbers is surely a new problem.
-    """
+    """For a task put as an instruction, whose working may well ask questions or restate a part."""
+    reply = _USER_TURN.split(reply, 1)[0]
     opening_words = _OPENING_WORDS.match(task)
     again = reply.find(opening_words[0]) if opening_words else -1
-    if again >= 0:
-        passage = "\n".join(reply[again:].split("\n", task.count("\n") + 1)[: task.count("\n") + 1])
-        numbers = _DIGIT_RUN.findall(passage)
-        is_new = numbers != _DIGIT_RUN.findall(task)[: len(numbers)]
-        if is_new and _NOT_WORDING.sub("", passage) == _NOT_WORDING.sub("", task):
-            reply = reply[:again]
+    if again >= 0 and _is_variant(task, reply[again : again + 2 * len(task)]):
+        reply = reply[:again]
     labelled = _LABELLED_QUESTION.search(reply)
     return reply, reply[: labelled.start() if labelled else max(again, 0)]
+
+
+def _is_variant(task: str, passage: str) -> bool:
+    """Whether `passage` opens with the words of `task`, but with other numbers."""
+    own_words, own_digits = set(_WORD.findall(task)), "".join(_DIGIT_RUN.findall(task))
+    lines = passage.split("\n")[: task.count("\n") + 1]
+    lines = list(takewhile(lambda line: own_words.issuperset(_WORD.findall(line)), lines))
+    repeated = own_words.intersection(_WORD.findall("\n".join(lines)))
+    return len(repeated) >= min(len(own_words), _WORDS_IN_COMMON) and any(
+        "".join(_DIGIT_RUN.findall(line)) not in own_digits for line in lines
+    )
 
 
 def _other_question(pattern: re.Pattern[str], question: str, text: str) -> int | None:

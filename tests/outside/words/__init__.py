@@ -58,6 +58,9 @@ class Words(Generator):
             "vowels": problems["vowels"],
         }
 
+    def work_out(self, row):
+        return [f"Its first vowel is #### {row['vowels'][0]}"]
+
 
 def _shown(cell, problems):
     word = problems["word"]
