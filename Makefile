@@ -9,7 +9,7 @@ SOURCES := $(shell find src/llmlimits generators schemas dataset_cards -type f -
 INSTALLED := $(VENV)/.installed-$(SOURCES)
 LINKS := $(wildcard build/__editable__*)
 
-.PHONY: datasets test lint bench clean
+.PHONY: datasets test lint bench gallery clean
 
 datasets: $(INSTALLED)
 	$(BIN)/llmlimits build $(ARGS)
@@ -26,6 +26,9 @@ lint: $(INSTALLED) $(VENV)/.dev
 bench: $(INSTALLED) $(VENV)/.bench
 	$(BIN)/python benchmarks/building.py $(ARGS)
 	$(BIN)/python benchmarks/scoring.py $(ARGS)
+
+gallery: $(INSTALLED)
+	$(BIN)/python docs/make_gallery.py >docs/gallery.md
 
 # Leaves out/ alone: it may hold builds that predictions refer to.
 clean:

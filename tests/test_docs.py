@@ -1,5 +1,6 @@
 """The manual's examples run as written."""
 
+import json
 import os
 import re
 import subprocess
@@ -8,23 +9,73 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT
+from llmlimits.registry import dataset_names, load_generator
+from support import ROOT, python, rows_of, write_lines
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+ADDING = ROOT / "docs/adding-a-dataset.md"
+OWN_DATASETS = [name for name in dataset_names() if name != "words"]
+
+
+def run(command, folder, **settings):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path, "HF_HOME": str(folder / "cache")} | settings
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run_and_links_resolve(page, release, tmp_path):
-    text = page.read_text(encoding="utf-8")
-    for target in re.findall(r"\]\(([^):]+)\)", text):
+def test_links_resolve(page):
+    for target in re.findall(r"\]\(([^):]+)\)", page.read_text(encoding="utf-8")):
         assert (page.parent / target).exists(), target
 
-    (tmp_path / "out").symlink_to(release("algd").parent)
+
+@pytest.mark.parametrize("page", [p for p in PAGES if p != ADDING], ids=lambda page: page.name)
+def test_examples_run(page, release, tmp_path):
+    (tmp_path / "out").mkdir()
+    for name in OWN_DATASETS:
+        (tmp_path / "out" / name).symlink_to(release(name))
     (tmp_path / "examples").symlink_to(ROOT / "examples")
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = os.environ | {"PATH": path, "HF_HOME": str(tmp_path / "cache")}
-    for language, code in re.findall(r"```(python|sh)\n(.*?)```", text, re.DOTALL):
+    blocks = re.findall(r"```(python|sh)\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+    for language, code in blocks:
         if not code.startswith("make "):  # CI runs those itself.
-            command = [sys.executable, "-c", code] if language == "python" else ["sh", "-ec", code]
-            done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True)
-            assert done.returncode == 0, done.stderr.decode()
+            run(
+                [sys.executable, "-c", code] if language == "python" else ["sh", "-ec", code],
+                tmp_path,
+            )
+
+
+def test_the_example_dataset_installs_builds_and_scores(tmp_path):
+    text = ADDING.read_text(encoding="utf-8")
+    for name, content in re.findall(
+        r"^`(\S+)`:\n\n```\w+\n(.*?)```", text, re.DOTALL | re.MULTILINE
+    ):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(content)
+    [commands] = re.findall(r"```sh\n(.*?)```", text, re.DOTALL)
+    # Installed apart from the tests' own environment, and without the network.
+    apart = "pip install --no-index --no-build-isolation --target library"
+    printed = run(
+        ["sh", "-ec", commands.replace("pip install", apart)],
+        tmp_path,
+        PYTHONPATH=str(tmp_path / "library"),
+    )
+    assert printed.endswith("0 above the floor with no label.\n")
+
+    folder = tmp_path / "out/digit_sums"
+    rows = rows_of(folder, "test")
+    replies = [
+        {"id": r["id"], "response": f"The sum is {sum(map(int, r['number']))}."} for r in rows
+    ]
+    done = python(folder / "score.py", write_lines(tmp_path / "replies", replies), "--json")
+    assert json.loads(done.stdout)["outcomes"]["correct"] == len(rows) == 200
+
+
+def test_the_gallery_is_current_and_its_rows_are_real(release, tmp_path):
+    gallery = (ROOT / "docs/gallery.md").read_text(encoding="utf-8")
+    assert gallery == run([sys.executable, ROOT / "docs/make_gallery.py"], tmp_path), "make gallery"
+    for name in OWN_DATASETS:
+        shown = [row for row in rows_of(release(name), "test") if row["id"] in gallery]
+        assert {row["config"] for row in shown} == {c.name for c in load_generator(name).configs}
+        assert all(f"{row['question']}\nAnswer: {row['answer']}\n" in gallery for row in shown)

@@ -94,6 +94,7 @@ def test_a_row_of_cells_that_became_a_number_is_refused():
         ("#### 7 mod 11", "7", False),
         ("#### 18 mod 11 = 7", "7", False),
         (r"\boxed{-4 \equiv 7 \pmod{11}}", "7", False),
+        ("The expression evaluates to 7, as 3 - 7 = -4.", "7", False),
         ("#### 18", "18", True),
         ("#### -4 (mod 11)", "-4", True),
         ("#### 8", "8", False),

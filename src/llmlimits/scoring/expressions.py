@@ -20,6 +20,7 @@ _MODULUS_REMARKS = Rewriter(
         (r"≡|(?:, which)? is congruent to\b", "="),
     ],
 )
+_REASON = re.compile(r"(?<=\d),? (?:as|since|because) (?:[^.\n]|\.\d)*+")
 _MORE_TO_DO = re.compile(r"=|\b(?:next|now|substitut\w+)\b", re.IGNORECASE)
 _OPERATOR = re.compile(r"[\d)] ?[-+*]")
 _NOT_A_BARE_STEP = re.compile(rf"\b(?!step\b)[^\W\d]|{TASK}|\(\(", re.IGNORECASE)
@@ -36,7 +37,7 @@ class _Evaluation(NumberKind):
         text = super().tidy(text.replace(TASK, ""))
         for form in (self._expression, self._expression[1:-1], self._expression.replace(" ", "")):
             text = text.replace(form, TASK) if form else text
-        text = _MODULUS_REMARKS.apply(text.replace("evaluates to", "equals"))
+        text = _REASON.sub(".", _MODULUS_REMARKS.apply(text.replace("evaluates to", "equals")))
         done, needed = (len(_OPERATOR.findall(part)) for part in (text, self._expression))
         self._stops_short = 1 < done < needed and not _NOT_A_BARE_STEP.search(text)
         return text

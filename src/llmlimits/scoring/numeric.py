@@ -4,10 +4,19 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
-from llmlimits.scoring.extraction import AMENDMENTS, GAP, MARKS, PHRASES, Found, Reading, Tier
+from llmlimits.scoring.extraction import (
+    AMENDMENTS,
+    GAP,
+    MARKS,
+    PHRASES,
+    Found,
+    Reading,
+    Tier,
+    find_answer,
+)
 from llmlimits.scoring.notation import one_notation
 from llmlimits.scoring.numerals import CLOSERS, LINK, TASK, read_chain, read_number, rounds_to
-from llmlimits.scoring.verdict import Outcome, Score
+from llmlimits.scoring.verdict import Outcome, Row, Score
 
 _PLAIN_NUMBER = re.compile(r"(-?[1-9](?:[0-9]{0,2}(?:,[0-9]{3})++|[0-9]*+)(?:\.[0-9]*[1-9])?|0)\.?")
 _NUMBER_THEN = r"(?<![-\d.])(?=-?\d[\d.]*+ is (?:{})(?![a-z]))"
@@ -72,7 +81,7 @@ class NumberKind:
     """Reads numbers. A subclass that knows the question can name its result and its operands."""
 
     marked: Sequence[Tier] = _MARKED
-    unmarked: Sequence[Tier] = ()
+    unmarked = unmarked_tiers("sum|total")
     amending = Tier(firm={**AMENDMENTS, **_RESTATED})
     operands: Sequence[str] = ()
 
@@ -118,6 +127,12 @@ class NumberKind:
             or bool(_MORE_WORKING.search(text, reading.end, reading.end + 500))
             or _trails_off(text)
         )
+
+
+def score_number(row: Row, response: str, cut_off: bool) -> Score:
+    """A scorer for any dataset whose answer is one number."""
+    found = find_answer(response, row["question"], NumberKind(), cut_off)
+    return compare_numbers(found, str(row["answer"]), response, cut_off)
 
 
 def compare_numbers(
