@@ -64,6 +64,23 @@ def compare(name: str, cases: Sequence[Case], repeats: int) -> None:
     print_table([f"On {len(cases):,} of {name}", "Misjudged", "Per CPU-second", "Our ratio"], table)
 
 
+def time_other_scorers(rows: int) -> None:
+    """These have no peer. The working alone is read by the slowest rules."""
+    import llmlimits
+
+    table = []
+    for dataset in ("automata", "expressions", "chess"):
+        cases = llmlimits.generate(dataset, rows=rows).to_pylist()
+        solutions = list(map(llmlimits.solution, cases))
+        rates = []
+        for responses in (solutions, [text.rpartition("\n")[0] for text in solutions]):
+            started = time.process_time()
+            assert all(map(llmlimits.score, cases, responses))
+            rates.append(f"{len(cases) / (time.process_time() - started):,.0f}")
+        table.append([f"`{dataset}`", f"{sum(map(len, solutions)) // len(cases):,}", *rates])
+    print_table(["Worked solutions", "Mean characters", "Per CPU-second", "Without `####`"], table)
+
+
 def time_commands(sizes: Sequence[int], repeats: int) -> None:
     table = []
     with TemporaryDirectory() as scratch:
@@ -91,6 +108,7 @@ def main() -> None:
     time_commands([100] if quick else [3_500, 1_000_000], 1 if quick else 3)
     name, cases = load_cases()
     compare(name, cases[:80] if quick else cases, 1 if quick else 3)
+    time_other_scorers(2 if quick else 100)
 
 
 if __name__ == "__main__":

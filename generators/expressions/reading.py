@@ -79,17 +79,17 @@ SHORTCUTS = (
 )
 EASY = (
     Easy(
-        "few leaves",
-        "Up to 8 leaves modulo a prime, and up to 16 in `integer`. With so few operators, the "
-        "parentheses often make no difference to the value.",
-        [shortcut.name for shortcut in SHORTCUTS],
-        lambda cell: cell.number("leaves") <= (8 if modulus_of(cell) else 16),
-    ),
-    Easy(
         "reading order",
         "The `left` shape, whose parentheses ask for just that order. It is the control that "
         "separates depth from reading order; every operation must still be done.",
         ["left to right"],
         lambda cell: cell.word("shape") == "left",
+    ),
+    Easy(
+        "few leaves",
+        "Up to 8 leaves modulo a prime, and up to 16 in `integer`. With so few operators, the "
+        "parentheses often make no difference to the value.",
+        [shortcut.name for shortcut in SHORTCUTS],
+        lambda cell: cell.number("leaves") <= (8 if modulus_of(cell) else 16),
     ),
 )

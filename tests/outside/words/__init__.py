@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from llmlimits.columns import join, text_column
 from llmlimits.grid import Axis, Config
-from llmlimits.protocol import Generator, Identity
+from llmlimits.protocol import COMMONEST_ANSWER, Easy, Generator, Identity
 from llmlimits.randomness import fingerprint
 
 from .scoring import score_words
@@ -33,6 +33,7 @@ class Words(Generator):
     schema = files("words") / "schema.json"
     card = files("words") / "card.md"
     scorer = staticmethod(score_words)
+    easy = (Easy("vowels", "There are only five.", [COMMONEST_ANSWER], lambda cell: True),)
 
     def population(self, cell):
         return 26 ** cell.number("letters")
