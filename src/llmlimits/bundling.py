@@ -3,11 +3,13 @@
 import ast
 import inspect
 import json
+import re
 from importlib import import_module
 from importlib.util import resolve_name
 
 from llmlimits.protocol import Generator
 from llmlimits.scoring.command import run_script
+from llmlimits.scoring.sources import Release
 
 _HEADER = '''\
 # /// script
@@ -18,27 +20,38 @@ _HEADER = '''\
 
     python score.py PREDICTIONS... [--json] [--details FILE]
 
+Away from its folder, it fetches the release named on its last line from the Hugging Face Hub.
 Generated from the scoring modules of llmlimits. MIT licence.
 """
 '''
 _FOOTER = """\
 if __name__ == "__main__":
-    {run}(__file__, {name!r}, {scorer})
+    {run}(__file__, {name!r}, {scorer}, {release!r})
 """
+_HOME = re.compile(r"Release\(repo='([-\w./]+)', tag='([-\w.]+)', digest=")
 
 
-def score_script(generator: Generator) -> str:
+def is_script_of(generator: Generator, digest: str, script: str) -> bool:
+    """Whether `script` is the one for these rows, in whatever repo."""
+    home = _HOME.search(script)
+    return bool(home and script == score_script(generator, Release(home[1], home[2], digest)))
+
+
+def score_script(generator: Generator, release: Release) -> str:
     bundle = _Bundle({"llmlimits", generator.scorer.__module__.partition(".")[0]})
     bundle.add(generator.scorer.__module__)
     bundle.add(run_script.__module__)
-    needs = json.dumps(["pyarrow>=16", *generator.scorer_needs])
+    needs = json.dumps(["pyarrow>=16", "huggingface-hub>=2.9", *generator.scorer_needs])
     header = _HEADER.format(name=generator.name, version=generator.version, needs=needs)
     return "\n\n\n".join(
         [
             header + bundle.imports(),
             *bundle.sections.values(),
             _FOOTER.format(
-                run=run_script.__name__, name=generator.name, scorer=generator.scorer.__name__
+                run=run_script.__name__,
+                name=generator.name,
+                scorer=generator.scorer.__name__,
+                release=release,
             ),
         ]
     )

@@ -3,7 +3,7 @@
 import json
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NoReturn
 
 import jsonschema_rs
 import pyarrow as pa
@@ -11,7 +11,6 @@ import pyarrow.compute as pc
 
 from llmlimits.protocol import Generator
 from llmlimits.scoring.errors import quoted
-from llmlimits.scoring.folder import Manifest
 
 Schema = dict[str, Any]
 
@@ -29,13 +28,13 @@ class InvalidOutput(Exception):
 
 class RowSchema:
     def __init__(self, schema: Schema) -> None:
-        jsonschema_rs.meta.validate(schema)
+        jsonschema_rs.meta.validate({key: schema[key] for key in schema.keys() - {"$schema"}})
         if beyond_columns := schema.keys() - _ROW_KEYWORDS:
             raise InvalidOutput(f"a row schema may only constrain single columns: {beyond_columns}")
         self.columns: dict[str, Schema] = schema["properties"]
         self.arrow = pa.schema({name: _arrow_type(rule) for name, rule in self.columns.items()})
         self._validators = {
-            name: jsonschema_rs.Draft202012Validator({"items": rule})
+            name: jsonschema_rs.Draft202012Validator({"items": rule}, retriever=_refuse_to_fetch)
             for name, rule in self.columns.items()
         }
 
@@ -57,10 +56,17 @@ def row_schema(generator: type[Generator]) -> RowSchema:
     return RowSchema(json.loads(generator.schema.read_bytes()))
 
 
-def check_manifest(manifest: Manifest) -> None:
+def manifest_fault(manifest: object) -> str | None:
     schema = json.loads((files("llmlimits.schemas") / "manifest.json").read_bytes())
-    for failure in jsonschema_rs.iter_errors(schema, manifest):
-        raise InvalidOutput(f"the manifest breaks its schema: {failure.message}")
+    failures = jsonschema_rs.iter_errors(schema, manifest)
+    return next(
+        (f"{'/'.join(map(str, f.instance_path))}: {f.message[:200]}" for f in failures), None
+    )
+
+
+def _refuse_to_fetch(address: str) -> NoReturn:
+    """A downloaded folder's schema must not make us open files or addresses."""
+    raise LookupError(f"a row schema may not refer to {address}")
 
 
 def _arrow_type(rule: Schema) -> pa.DataType:

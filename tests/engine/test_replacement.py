@@ -1,10 +1,13 @@
+import json
+import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from llmlimits import InputError
 from llmlimits.storage import replacement
-from support import TINY, build, contents, manifest_of, refuse
+from support import TESTS, TINY, build, contents, manifest_of, python, refuse, succeed
 
 
 @pytest.mark.parametrize("name", ["notes.txt", "README.md", "manifest.json", "deep/down.txt"])
@@ -87,3 +90,46 @@ def test_a_build_that_died_between_two_renames_is_undone(tiny):
         raise RuntimeError
     assert contents(tiny) == before
     assert list(tiny.parent.iterdir()) == [tiny]
+
+
+@pytest.mark.parametrize("mode", ["swap", "renames"])
+def test_a_build_killed_at_any_point_leaves_a_whole_one_and_no_debris(mode, tmp_path):
+    done = python(TESTS / "interrupted_build.py", mode, tmp_path / "out", *TINY.split())
+    assert done.returncode == 0, done.stderr
+    at_once, later, listings = zip(*map(json.loads, done.stdout.splitlines()), strict=True)
+    assert len(later) > 25
+    assert list(later) == sorted(later)
+    assert set(map(tuple, later)) == {("1",), ("2",)}
+    assert all(listing == ["algd"] for listing in listings)
+    # Only between two renames is the folder away, until the next build starts.
+    assert at_once.count([]) == (mode == "renames" or sys.platform != "linux")
+
+
+@pytest.mark.parametrize("room", [0, 3000, 50_000])
+def test_writes_that_fail_leave_the_previous_build(tiny, room):
+    """The system refuses to grow a file past `room`: in a shard, or in `score.py`."""
+    before = contents(tiny)
+    limit = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))"
+    program = f"from llmlimits.cli import main; {limit}; main()"
+    done = python("-B", "-c", program, "build", *TINY.split(), "--seed", 1, "--out", tiny.parent)
+    assert (done.returncode, "Traceback" in done.stderr) == (1, False)
+    assert "Any earlier build there is unchanged" in done.stderr
+    assert contents(tiny) == before
+    assert list(tiny.parent.iterdir()) == [tiny]
+
+
+def test_builds_that_race_for_one_folder_all_succeed_and_one_wins(tmp_path):
+    source = build(tmp_path / "source", TINY)
+    target, whole = tmp_path / "out/algd", contents(source)
+
+    def replace(_):
+        with replacement.replacing(target) as draft:
+            shutil.copytree(source, draft, dirs_exist_ok=True)
+
+    with ThreadPoolExecutor(6) as threads:
+        list(threads.map(replace, range(300)))
+        assert contents(target) == whole
+        command = ["-m", "llmlimits", "build", *TINY.split(), "--out", target.parent, "--seed"]
+        assert not any(threads.map(lambda seed: python(*command, seed).returncode, range(4)))
+    assert "verified" in succeed("verify", target)
+    assert list(target.parent.iterdir()) == [target]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from llmlimits.validation import InvalidOutput, RowSchema, check_manifest
+from llmlimits.validation import InvalidOutput, RowSchema, manifest_fault
 from support import manifest_of
 
 integers, texts = st.integers(-1, 6), st.text("01é", max_size=4)
@@ -39,5 +39,5 @@ def test_a_rule_across_columns_is_refused_not_ignored():
 
 
 def test_the_manifest_is_checked(tiny):
-    with pytest.raises(InvalidOutput, match="manifest"):
-        check_manifest(manifest_of(tiny) | {"seed": 7})
+    assert manifest_fault(manifest_of(tiny)) is None
+    assert manifest_fault(manifest_of(tiny) | {"seed": 7}).startswith("seed: ")

@@ -220,12 +220,12 @@ def test_a_stored_folder_of_format_1_still_opens(tmp_path):
 class TestBundledScript:
     @pytest.fixture
     def run_alone(self, tmp_path):
-        """Runs a script with the standard library, what its header asks for, and nothing else."""
+        """Runs a script with the standard library, and what its header asks for but the Hub."""
 
         def run(script, *arguments):
             header = re.search(r"# dependencies = (.+)", Path(script).read_text())[1]
             library = Path(mkdtemp(dir=tmp_path))
-            for package in re.findall(r'"(\w+)', header):
+            for package in re.findall(r'"(\w+)>', header):
                 for path in Path(pyarrow.__file__).parent.parent.glob(f"{package}*"):
                     (library / path.name).symlink_to(path)
             alone = partial(python, "-S", cwd=tmp_path, PYTHONPATH=str(library))
@@ -256,10 +256,11 @@ class TestBundledScript:
         (tiny / "score.py").symlink_to(tmp_path / "blob")
         assert json.loads(run_alone(tiny / "score.py", mixed, "--json").stdout)["accuracy"] == 0.3
 
-    def test_away_from_its_folder_it_says_so(self, tiny, mixed, run_alone, tmp_path):
+    def test_alone_and_without_the_hubs_client_it_says_so(self, tiny, mixed, run_alone, tmp_path):
         done = run_alone(shutil.copy(tiny / "score.py", tmp_path), mixed)
         assert done.returncode == 1
-        assert done.stderr.startswith("Error: score.py must lie in its dataset's folder")
+        assert done.stderr.startswith("Error: score.py is not in its dataset folder")
+        assert 'pip install "huggingface-hub' in done.stderr
 
     def test_it_declares_its_dependencies(self, tiny):
         assert (tiny / "score.py").read_text().startswith("# /// script\n")

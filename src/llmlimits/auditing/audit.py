@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from math import exp, lgamma, log, log1p
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -12,7 +11,7 @@ import pyarrow as pa
 from llmlimits.grid import Cell
 from llmlimits.protocol import COMMONEST_ANSWER, Generator
 from llmlimits.registry import load_generator
-from llmlimits.scoring.folder import Manifest, rows_in
+from llmlimits.scoring.folder import Folder, Manifest, rows_in
 from llmlimits.storage.sampling import Sample, first_rows
 from llmlimits.workers import Workers
 
@@ -24,7 +23,7 @@ SIGNIFICANCE = 1e-4
 _COMMONEST_SUMMARY = "Gives each half of a cell's rows the commonest answer of the other half."
 
 
-def audit_folder(folder: Path, manifest: Manifest, rows: int, workers: Workers) -> Audit:
+def audit_folder(folder: Folder, manifest: Manifest, rows: int, workers: Workers) -> Audit:
     """Audits the first `rows` of each cell, in the first split that the cell has."""
     generator = load_generator(manifest["dataset"])
     samples = first_rows(folder, manifest, rows)

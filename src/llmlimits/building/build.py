@@ -1,56 +1,49 @@
 """Builds one dataset folder from a plan."""
 
-import json
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import groupby
 from pathlib import Path
 
-from llmlimits.auditing.audit import audit_folder
 from llmlimits.building.manifest import make_manifest
 from llmlimits.building.plan import Plan
 from llmlimits.building.selection import select_from_each
 from llmlimits.building.shards import Shard, ShardPacker, write_shard
-from llmlimits.bundling import score_script
-from llmlimits.cards.card import ROWS_AUDITED, render_card
+from llmlimits.building.texts import texts_for
+from llmlimits.releases import release_of
 from llmlimits.scoring.errors import InputError
-from llmlimits.scoring.folder import MANIFEST_FILE, SPLITS, Manifest
-from llmlimits.storage.parquet import file_sha256
-from llmlimits.storage.replacement import CARD_FILE, replacing
-from llmlimits.validation import check_manifest, row_schema
-from llmlimits.workers import THIS_PROCESS, Workers
+from llmlimits.scoring.folder import SPLITS, Manifest
+from llmlimits.storage.replacement import replacing
+from llmlimits.workers import Workers
 
 
 def build_dataset(
     plan: Plan,
     folder: Path,
-    workers: Workers = THIS_PROCESS,
-    on_rows_chosen: Callable[[int], object] = lambda rows: None,
+    workers: Workers,
+    on_rows_chosen: Callable[[int], object],
 ) -> Manifest:
     """Replaces `folder` in one step, and only once the whole build has succeeded."""
-    generator = plan.generator
     if not plan.expected_rows:
         raise InputError(
-            f"this would build no rows of {generator.name}. Ask for some with --test; "
+            f"this would build no rows of {plan.generator.name}. Ask for some with --test; "
             "a cell of at most 1,000 problems has no other split."
         )
     with replacing(folder) as draft:
-        shards = _pack_shards(plan, workers, on_rows_chosen)
-        written = list(workers.map(partial(write_shard, folder=draft), shards))
-        manifest = make_manifest(plan, written)
-        audit = audit_folder(draft, manifest, ROWS_AUDITED, workers)
-        columns = row_schema(type(generator)).columns
-        texts = {
-            CARD_FILE: render_card(generator, columns, manifest, audit, draft),
-            "schema.json": generator.schema.read_text(encoding="utf-8"),
-            "score.py": score_script(generator),
-        }
-        for name, text in texts.items():
-            (draft / name).write_bytes(text.encode())
-        manifest["files"] = {name: file_sha256(draft / name) for name in texts}
-        check_manifest(manifest)
-        (draft / MANIFEST_FILE).write_bytes(json.dumps(manifest, indent=1).encode() + b"\n")
+        manifest = write_rows(plan, draft, workers, on_rows_chosen)
+        for name, text in texts_for(draft, manifest, release_of(manifest), workers).items():
+            (draft / name).write_bytes(text)
     return manifest
+
+
+def write_rows(
+    plan: Plan,
+    folder: Path,
+    workers: Workers,
+    on_rows_chosen: Callable[[int], object] = lambda rows: None,
+) -> Manifest:
+    shards = _pack_shards(plan, workers, on_rows_chosen)
+    return make_manifest(plan, list(workers.map(partial(write_shard, folder=folder), shards)))
 
 
 def _pack_shards(

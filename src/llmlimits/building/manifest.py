@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from importlib.metadata import version
 
 from llmlimits.building.plan import Plan
 from llmlimits.building.shards import WrittenShard
+from llmlimits.building.texts import this_program
 from llmlimits.scoring.folder import FOLDER_FORMAT, SPLITS, Manifest
 from llmlimits.storage.digest import Digest
 
@@ -39,7 +39,7 @@ def make_manifest(plan: Plan, shards: Sequence[WrittenShard]) -> Manifest:
     order = list(plan.streams)
     return {
         "llmlimits_format": FOLDER_FORMAT,
-        "built_by": f"llmlimits {version('llmlimits-datasets')}",
+        "built_by": this_program(),
         "dataset": plan.generator.name,
         "version": plan.generator.version,
         "seed": str(plan.seed),  # Many JSON readers round integers above 2**53.

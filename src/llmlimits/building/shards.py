@@ -10,8 +10,9 @@ import pyarrow as pa
 from llmlimits.building.plan import Stream
 from llmlimits.building.rows import make_rows, side_by_side
 from llmlimits.protocol import Problems
+from llmlimits.scoring.folder import file_sha256
 from llmlimits.storage.digest import ROWS_PER_RUN, Digest
-from llmlimits.storage.parquet import file_sha256, write_parquet
+from llmlimits.storage.parquet import write_parquet
 
 # Tuning: neither changes a row or the digest.
 _ROWS_PER_SHARD = 1 << 18

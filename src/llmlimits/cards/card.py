@@ -1,10 +1,8 @@
 """Fills a dataset's card template from its manifest and rows."""
 
-from collections.abc import Mapping
 from importlib.resources import files
 from operator import contains
 from pathlib import Path
-from typing import Any
 
 import jinja2
 import pyarrow.parquet as pq
@@ -12,13 +10,16 @@ import pyarrow.parquet as pq
 from llmlimits.auditing.audit import Audit
 from llmlimits.auditing.display import conclusion, verdict_on
 from llmlimits.cards.front_matter import front_matter
-from llmlimits.defaults import CANARY, RELEASE_SEED, ROWS_PER_CELL
+from llmlimits.defaults import CANARY
 from llmlimits.grid import describe_axes
 from llmlimits.protocol import Generator
+from llmlimits.releases import build_options, is_official
 from llmlimits.scoring.display import percent
 from llmlimits.scoring.folder import Manifest
+from llmlimits.scoring.sources import Release
 from llmlimits.scoring.verdict import Row
 from llmlimits.storage.sampling import first_rows
+from llmlimits.validation import row_schema
 
 ROWS_AUDITED = 100
 
@@ -26,7 +27,7 @@ _LONGEST_EXAMPLE = 1000
 
 
 def render_card(
-    generator: Generator, columns: Mapping[str, Any], manifest: Manifest, audit: Audit, folder: Path
+    generator: Generator, manifest: Manifest, release: Release, audit: Audit, folder: Path
 ) -> str:
     layout = (files("llmlimits.cards") / "layout.md").read_text(encoding="utf-8")
     environment = jinja2.Environment(
@@ -45,7 +46,6 @@ def render_card(
     environment.tests["has"] = contains
     configs = [config for config in generator.configs if manifest["counts"].get(config.name)]
     cells = {config.name: manifest["grid"][config.name] for config in configs}
-    options = _build_options(generator, manifest)
     return environment.from_string(generator.card.read_text(encoding="utf-8")).render(
         **manifest,
         front_matter=front_matter(manifest, folder),
@@ -53,28 +53,16 @@ def render_card(
         axes={name: describe_axes([cell["axes"] for cell in of]) for name, of in cells.items()},
         test_only=sum(cell["test_only"] for of in cells.values() for cell in of),
         examples={name: _example(manifest, folder, name) for name in cells},
-        columns=columns,
+        columns=row_schema(type(generator)).columns,
+        release=release,
         audit=audit,
         rows_audited=ROWS_AUDITED,
         samples=lambda: first_rows(folder, manifest, ROWS_AUDITED),
         scorer_needs=["pyarrow", *generator.scorer_needs],
-        build_options="".join(f" {option}" for option in options),
-        is_official=not options and manifest["seed"] == str(RELEASE_SEED),
+        build_options="".join(f" {option}" for option in build_options(manifest)),
+        is_official=is_official(manifest),
         canary=CANARY,
     )
-
-
-def _build_options(generator: Generator, manifest: Manifest) -> list[str]:
-    """The options of `llmlimits build`, less the seed, that give these rows."""
-    options = []
-    if len(manifest["grid"]) < len(generator.configs):
-        options += [f"--config {config}" for config in manifest["grid"]]
-    for axis, values in manifest["overrides"].items():
-        options.append(f"--set {axis}={','.join(map(str, values))}")
-    for split, default in ROWS_PER_CELL.items():
-        if (rows := manifest["rows_per_cell"].get(split, 0)) != default:
-            options.append(f"--{split} {rows}")
-    return options
 
 
 def _example(manifest: Manifest, folder: Path, config: str) -> Row:

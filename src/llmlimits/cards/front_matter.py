@@ -6,28 +6,18 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import yaml
 
-from llmlimits.scoring.folder import Manifest
+from llmlimits.scoring.folder import Manifest, shard_paths
 
 
 def front_matter(manifest: Manifest, folder: Path) -> str:
     schema = pq.read_schema(folder / manifest["shards"][0]["path"])
     built = {config: counts for config, counts in manifest["counts"].items() if counts}
-    configs = [
-        {
-            "config_name": config,
-            "data_files": [
-                {"split": split, "path": _paths(manifest, config, split)} for split in counts
-            ],
-        }
-        for config, counts in built.items()
-    ]
-    configs[0]["default"] = True
     header = {
         "license": "mit",
         "language": ["en"],
         "task_categories": ["text-generation"],
         "annotations_creators": ["machine-generated"],
-        "configs": configs,
+        "configs": data_configs(manifest),
         "dataset_info": [
             {
                 "config_name": config,
@@ -36,7 +26,7 @@ def front_matter(manifest: Manifest, folder: Path) -> str:
                     {
                         "name": split,
                         "num_examples": n,
-                        "num_bytes": _bytes(folder, _paths(manifest, config, split)),
+                        "num_bytes": _bytes(folder, shard_paths(manifest, config, split)),
                     }
                     for split, n in counts.items()
                 ],
@@ -47,10 +37,19 @@ def front_matter(manifest: Manifest, folder: Path) -> str:
     return yaml.dump(header, Dumper=getattr(yaml, "CSafeDumper", yaml.SafeDumper), sort_keys=False)
 
 
-def _paths(manifest: Manifest, config: str, split: str) -> list[str]:
+def data_configs(manifest: Manifest) -> list[dict[str, object]]:
     # Listed one by one: behind a glob, `datasets` would serve an earlier build from its cache.
-    shards = (s for s in manifest["shards"] if (s["config"], s["split"]) == (config, split))
-    return [shard["path"] for shard in shards]
+    configs: list[dict[str, object]] = [
+        {
+            "config_name": config,
+            "data_files": [
+                {"split": split, "path": shard_paths(manifest, config, split)} for split in counts
+            ],
+        }
+        for config, counts in manifest["counts"].items()
+        if counts
+    ]
+    return [first | {"default": True} for first in configs[:1]] + configs[1:]
 
 
 def _bytes(folder: Path, paths: list[str]) -> int:

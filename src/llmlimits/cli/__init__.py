@@ -7,6 +7,7 @@ import click
 from llmlimits.cli.audit import audit
 from llmlimits.cli.browse import list_datasets, show
 from llmlimits.cli.build import build
+from llmlimits.cli.release import publish, verify
 from llmlimits.cli.score import score
 from llmlimits.scoring.errors import InputError
 
@@ -19,8 +20,8 @@ class _Commands(click.Group):
             raise click.ClickException(str(mistake)) from None
 
 
-@click.group(cls=_Commands, commands=[list_datasets, show, build, score, audit])
+@click.group(cls=_Commands, commands=[list_datasets, show, build, score, audit, verify, publish])
 @click.help_option("-h", "--help")
-@click.version_option(package_name="llmlimits-datasets")
+@click.version_option(package_name="llmlimits-datasets", prog_name="llmlimits")
 def main() -> None:
     """Datasets that show where a language model's computation breaks."""

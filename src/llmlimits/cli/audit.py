@@ -1,7 +1,6 @@
 """`llmlimits audit`."""
 
 import json
-from pathlib import Path
 
 import click
 
@@ -9,7 +8,7 @@ from llmlimits.cli.options import workers_option
 
 
 @click.command()
-@click.argument("folder", type=click.Path(path_type=Path))
+@click.argument("source", metavar="FOLDER_OR_REPO[@REVISION]")
 @click.option(
     "--rows",
     default=1000,
@@ -19,13 +18,15 @@ from llmlimits.cli.options import workers_option
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, not a table.")
 @workers_option
-def audit(folder: Path, rows: int, as_json: bool, workers: int | None) -> None:
+def audit(source: str, rows: int, as_json: bool, workers: int | None) -> None:
     """Show what shortcuts score in each cell of a built dataset."""
     from llmlimits.auditing.audit import audit_folder, expected_seconds
     from llmlimits.auditing.display import format_audit
     from llmlimits.scoring.folder import read_manifest
+    from llmlimits.scoring.sources import open_folder
     from llmlimits.workers import local_workers, useful_workers
 
+    folder = open_folder(source)
     manifest = read_manifest(folder)
     with local_workers(workers or useful_workers(expected_seconds(manifest, rows))) as pool:
         findings = audit_folder(folder, manifest, rows, pool)

@@ -1,6 +1,6 @@
 """The scoring command, behind both `llmlimits score` and `score.py`.
 
-It uses argparse so that `score.py` needs nothing but pyarrow.
+It uses argparse so that `score.py` needs little but pyarrow.
 """
 
 import argparse
@@ -8,15 +8,17 @@ import json
 import os
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
 from llmlimits.scoring.details import with_details
 from llmlimits.scoring.display import format_summary
 from llmlimits.scoring.errors import InputError, quoted
-from llmlimits.scoring.folder import MANIFEST_FILE, read_manifest
+from llmlimits.scoring.folder import Folder, read_manifest
 from llmlimits.scoring.matching import score_predictions
 from llmlimits.scoring.predictions import read_predictions
+from llmlimits.scoring.sources import Release, folder_of_script, open_folder
 from llmlimits.scoring.summary import summarise
 from llmlimits.scoring.verdict import Scorer
 
@@ -25,12 +27,14 @@ def score_command(
     program: str,
     arguments: Sequence[str],
     scorer_of: Callable[[str], Scorer],
-    folder: Path | None = None,
+    own_folder: Callable[[], Folder] | None = None,
 ) -> str:
-    """What the command prints. Without a `folder`, the first argument names one."""
+    """What the command prints. Without `own_folder`, the first argument names one."""
     parser = argparse.ArgumentParser(program, description="Score a model's responses.")
-    if folder is None:
-        parser.add_argument("folder", type=Path, metavar="FOLDER", help="a built dataset")
+    if not own_folder:
+        parser.add_argument(
+            "source", metavar="FOLDER_OR_REPO[@REVISION]", help="a built or published dataset"
+        )
     parser.add_argument(
         "predictions",
         type=Path,
@@ -42,7 +46,7 @@ def score_command(
     parser.add_argument("--details", type=Path, metavar="FILE", help="write a line per prediction")
     options = parser.parse_intermixed_args(arguments)
 
-    folder = folder or options.folder
+    folder = own_folder() if own_folder else open_folder(options.source)
     manifest = read_manifest(folder)
     predictions = chain.from_iterable(map(read_predictions, options.predictions))
     scored = score_predictions(folder, manifest, predictions, scorer_of(manifest["dataset"]))
@@ -52,20 +56,17 @@ def score_command(
     return json.dumps(summary, indent=2) if options.json else format_summary(summary)
 
 
-def run_script(script: str, dataset: str, scorer: Scorer) -> None:
-    """The entry point of `score.py`, which scores against the folder that it lies in."""
+def run_script(script: str, dataset: str, scorer: Scorer, release: Release) -> None:
+    """The entry point of `score.py`."""
 
     def scorer_of(found: str) -> Scorer:
         if found != dataset:
             raise InputError(f"this script scores {dataset}, but lies beside {quoted(found)}.")
         return scorer
 
-    # Not resolved: in the Hub's cache the script is a link, and the shards are beside the link.
-    folder = Path(script).parent
+    own_folder = partial(folder_of_script, Path(script), release)
     try:
-        if not (folder / MANIFEST_FILE).exists():
-            raise InputError(f"score.py must lie in its dataset's folder, beside {MANIFEST_FILE}.")
-        print(score_command("score.py", sys.argv[1:], scorer_of, folder), flush=True)
+        print(score_command("score.py", sys.argv[1:], scorer_of, own_folder), flush=True)
     except InputError as problem:
         sys.exit(f"Error: {problem}")
     except (KeyboardInterrupt, BrokenPipeError):

@@ -1,10 +1,11 @@
 """Reads a dataset folder: its manifest, and the rows that predictions refer to."""
 
+import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -22,10 +23,22 @@ Manifest = dict[str, Any]
 _MANIFEST_KEYS = {"dataset", "version", "seed", "digest", "grid", "shards", "files"}
 
 
-def read_manifest(folder: Path) -> Manifest:
-    path = folder / MANIFEST_FILE
+class Folder(Protocol):
+    """A local folder, as a Path, or a repo on the Hub."""
+
+    def joinpath(self, name: str, /) -> Path: ...
+
+
+def folders_in(directory: Path) -> list[Path]:
+    """The dataset folders directly inside `directory`; if there are none, `directory` itself."""
+    found = sorted(path.parent for path in directory.glob(f"[!.]*/{MANIFEST_FILE}"))
+    return found if found and not (directory / MANIFEST_FILE).exists() else [directory]
+
+
+def read_manifest(folder: Folder) -> Manifest:
+    path = folder.joinpath(MANIFEST_FILE)
     if not path.is_file():
-        inside = sorted(str(found.parent) for found in folder.glob(f"*/{MANIFEST_FILE}"))
+        inside = [str(found) for found in folders_in(path.parent) if found != path.parent]
         way_out = (
             f"Name one of: {', '.join(inside)}." if inside else "`llmlimits build` writes one."
         )
@@ -42,14 +55,24 @@ def read_manifest(folder: Path) -> Manifest:
     return dict(manifest)
 
 
-def find_rows(folder: Path, manifest: Manifest, ids: Sequence[str]) -> Iterator[tuple[str, Row]]:
+def shard_paths(manifest: Manifest, config: str, split: str) -> list[str]:
+    shards = (s for s in manifest["shards"] if (s["config"], s["split"]) == (config, split))
+    return [shard["path"] for shard in shards]
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def find_rows(folder: Folder, manifest: Manifest, ids: Sequence[str]) -> Iterator[tuple[str, Row]]:
     """The split and row of each of the distinct `ids` that the folder has."""
     wanted, remaining = pa.array(ids, pa.string()), len(ids)
     # Test shards first: they usually hold every id, and the far larger train shards stay closed.
     for shard in sorted(manifest["shards"], key=lambda shard: SPLITS.index(shard["split"])):
         if not remaining:
             return
-        for row in _rows_in_shard(folder / shard["path"], wanted):
+        for row in _rows_in_shard(folder.joinpath(shard["path"]), shard["sha256"], wanted):
             remaining -= 1
             yield shard["split"], row
 
@@ -68,8 +91,10 @@ def rows_in(table: pa.Table | pa.RecordBatch) -> Iterator[Row]:
     return (_Row(columns, index) for index in range(len(table)))
 
 
-def _rows_in_shard(path: Path, wanted: pa.Array) -> Iterator[Row]:
+def _rows_in_shard(path: Path, sha256: str, wanted: pa.Array) -> Iterator[Row]:
     with opened_shard(path) as shard:
+        if file_sha256(path) != sha256:
+            raise OSError("it is not the file that the manifest lists")
         is_wanted = pc.is_in(shard.read(columns=["id"])["id"], value_set=wanted)
         for group in range(shard.num_row_groups):
             size = shard.metadata.row_group(group).num_rows

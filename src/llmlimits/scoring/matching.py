@@ -1,11 +1,10 @@
 """Pairs each prediction with its row and scores it."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from llmlimits.scoring.errors import InputError, quoted
-from llmlimits.scoring.folder import Manifest, find_rows
+from llmlimits.scoring.folder import Folder, Manifest, find_rows
 from llmlimits.scoring.predictions import Prediction
 from llmlimits.scoring.verdict import Score, Scorer, judge
 
@@ -25,7 +24,7 @@ class Scored(NamedTuple):
 
 
 def score_predictions(
-    folder: Path, manifest: Manifest, predictions: Iterable[Prediction], scorer: Scorer
+    folder: Folder, manifest: Manifest, predictions: Iterable[Prediction], scorer: Scorer
 ) -> Iterator[Scored]:
     """Each prediction's score, in the order given."""
     for chunk in _chunks(_one_run(predictions)):

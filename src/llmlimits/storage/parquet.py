@@ -1,6 +1,5 @@
 """Writes rows as Parquet."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -28,11 +27,6 @@ def write_parquet(path: Path, batches: Iterable[pa.RecordBatch]) -> None:
     ) as writer:
         for group in _row_groups(chain([first], alike)):
             writer.write_batch(group)
-
-
-def file_sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _row_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

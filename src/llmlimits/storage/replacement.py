@@ -6,14 +6,13 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
 
 from llmlimits.scoring.errors import InputError
-from llmlimits.scoring.folder import MANIFEST_FILE, read_manifest
-from llmlimits.storage.parquet import file_sha256
+from llmlimits.scoring.folder import MANIFEST_FILE, file_sha256, read_manifest
 
 CARD_FILE = "README.md"
 
@@ -27,17 +26,31 @@ def replacing(folder: Path) -> Iterator[Path]:
     target = folder.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     prefix = f".{target.name}.building-"
-    _clear_dead_builds(target, prefix)
-    check_replaceable(folder)
-    workspace = Path(tempfile.mkdtemp(prefix=prefix, dir=target.parent))
-    try:
-        with FileLock(workspace / "lock"):  # Tells other builds that this one is alive.
-            (workspace / "draft").mkdir()
-            yield workspace / "draft"
+    with ExitStack() as at_the_end:
+        with _one_at_a_time(target.parent):
+            _clear_dead_builds(target, prefix)
+            check_replaceable(folder)
+            workspace = Path(tempfile.mkdtemp(prefix=prefix, dir=target.parent))
+            at_the_end.callback(_clear, workspace, target)
+            at_the_end.enter_context(FileLock(workspace / "lock"))  # Shows that this one is alive.
+        (workspace / "draft").mkdir()
+        yield workspace / "draft"
+        with _one_at_a_time(target.parent):
             check_replaceable(folder)  # A file may have been saved there during a long build.
             _swap_in(workspace, target)
-    finally:
-        _clear(workspace, target)
+
+
+@contextmanager
+def _one_at_a_time(directory: Path) -> Iterator[None]:
+    """Keeps other builds away while this one starts or swaps, where a folder can be locked."""
+    with ExitStack() as held:
+        with suppress(ImportError, OSError):
+            import fcntl
+
+            handle = os.open(directory, os.O_RDONLY)
+            held.callback(os.close, handle)
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
 
 
 def check_replaceable(folder: Path) -> None:
@@ -91,8 +104,7 @@ def _exchange(first: Path, second: Path) -> bool:
 def _clear_dead_builds(target: Path, prefix: str) -> None:
     for workspace in target.parent.iterdir():
         with suppress(OSError):  # Includes the Timeout from a build that is still running.
-            # An empty one is about to be locked.
-            if workspace.name.startswith(prefix) and any(workspace.iterdir()):
+            if workspace.name.startswith(prefix):
                 with FileLock(workspace / "lock", blocking=False):
                     pass
                 _clear(workspace, target)

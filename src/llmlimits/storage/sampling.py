@@ -1,13 +1,13 @@
 """Reads the first rows of each cell of a dataset folder, one cell at a time."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from llmlimits.scoring.folder import SPLITS, Manifest, opened_shard
+from llmlimits.scoring.folder import SPLITS, Folder, Manifest, opened_shard, shard_paths
 
 
 class Sample(NamedTuple):
@@ -17,31 +17,26 @@ class Sample(NamedTuple):
     rows: pa.RecordBatch
 
 
-def first_rows(folder: Path, manifest: Manifest, most: int) -> Iterator[Sample]:
+def first_rows(folder: Folder, manifest: Manifest, most: int) -> Iterator[Sample]:
     """Up to `most` rows of each cell that has any, from the first split in which it does."""
     for config, grid in manifest["grid"].items():
         unread = {cell["cell"]: cell for cell in grid}
         for split in SPLITS:
             counts = {name: cell["counts"].get(split, 0) for name, cell in unread.items()}
             lacking = {name: min(most, count) for name, count in counts.items() if count}
-            paths = [
-                folder / shard["path"]
-                for shard in manifest["shards"]
-                if (shard["config"], shard["split"]) == (config, split)
-            ]
+            paths = map(folder.joinpath, shard_paths(manifest, config, split))
             for name, rows in _take_by_cell(paths, lacking):
                 yield Sample(config, split, unread.pop(name)["axes"], rows)
 
 
 def _take_by_cell(
-    paths: list[Path], lacking: dict[str, int]
+    paths: Iterable[Path], lacking: dict[str, int]
 ) -> Iterator[tuple[str, pa.RecordBatch]]:
     held: dict[str, list[pa.RecordBatch]] = {}
-    for path in paths:
+    # On the Hub, each step of `paths` is a download.
+    for path in paths if lacking else ():
         with opened_shard(path) as shard:
             for group in range(shard.num_row_groups):
-                if not lacking:
-                    return
                 names = pc.unique(shard.read_row_group(group, ["cell"])["cell"]).to_pylist()
                 if not (wanted := [name for name in names if name in lacking]):
                     continue
@@ -55,3 +50,5 @@ def _take_by_cell(
                     if not lacking[name]:
                         del lacking[name]
                         yield name, pa.concat_batches(held.pop(name))
+                if not lacking:
+                    return

@@ -1,0 +1,1 @@
+"""Puts verified dataset folders on the Hugging Face Hub."""
