@@ -3,6 +3,7 @@
 Its client is imported only when used, so that scoring a local folder does not need it.
 """
 
+import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -52,6 +53,7 @@ def _set_up_client() -> None:
     try:
         import httpx2
         from huggingface_hub import is_offline_mode, set_client_factory
+        from huggingface_hub.utils.tqdm import disable_progress_bars
     except ImportError:
         raise InputError('reading the Hub needs: pip install "huggingface-hub>=2.9"') from None
 
@@ -61,6 +63,8 @@ def _set_up_client() -> None:
         limits = request.extensions["timeout"]
         request.extensions["timeout"] = {key: limits[key] or HUB_TIMEOUT_SECONDS for key in limits}
 
+    if not sys.stderr.isatty():
+        disable_progress_bars()
     hooks = {"request": [before_sending]}
     set_client_factory(
         lambda: httpx2.Client(event_hooks=hooks, follow_redirects=True, timeout=None)

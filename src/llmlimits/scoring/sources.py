@@ -65,7 +65,7 @@ class HubFolder:
             return str(dataset_info(self._repo, revision=revision).sha)
 
         try:
-            return ask_hub(look_up, f"read {self}")
+            return ask_hub(look_up, f"read {self}", attempts=3)
         except HubUnreachable as problem:
             raise HubUnreachable(
                 f"{problem} Only the Hub knows which release {self} is now. Name a tag that you "
@@ -96,7 +96,7 @@ class HubFolder:
                 raise
             return Path(path)
 
-        return ask_hub(download, f"read {self}")
+        return ask_hub(download, f"read {self}", attempts=1)  # The client retries downloads itself.
 
 
 def open_folder(name: str) -> Folder:
