@@ -1,14 +1,14 @@
-"""Times scoring beside math-verify and Inspect, and through the command and `score.py`.
+"""Times scoring beside Inspect, lm-eval and math-verify, and through the command and `score.py`.
 
-The comparison uses the ALGD paper's responses if LLMLIMITS_REFERENCE names a folder that holds
-algd_paper/responses.jsonl, and otherwise the cases in tests/cases.
+The comparison uses hard cases from tests/cases, and the ALGD paper's responses too if
+LLMLIMITS_REFERENCE names a folder that holds algd_paper/responses.jsonl.
 """
 
 import argparse
 import json
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -27,13 +27,38 @@ with open(sys.argv[2], "w") as file:
 """
 
 
-def load_cases() -> tuple[str, list[Case]]:
+def read_cases(path: Path) -> list[Case]:
+    with path.open(encoding="utf-8") as file:
+        return [{"dataset": "algd"} | case | case.get("row", {}) for case in map(json.loads, file)]
+
+
+def load_cases() -> Iterator[tuple[str, list[Case]]]:
     if reference := os.environ.get("LLMLIMITS_REFERENCE"):
-        with Path(reference, "algd_paper/responses.jsonl").open(encoding="utf-8") as file:
-            real = [case for case in map(json.loads, file) if not case["ambiguous"]]
-        return "the paper's responses", [case | {"dataset": "algd"} for case in real]
-    with (Path(__file__).parents[1] / "tests/cases/numbers.jsonl").open(encoding="utf-8") as file:
-        return "the test cases", [case | case["row"] for case in map(json.loads, file)]
+        real = read_cases(Path(reference, "algd_paper/responses.jsonl"))
+        yield "real responses", [case for case in real if not case["ambiguous"]]
+    own = Path(__file__).parents[1] / "tests/cases"
+    yield "hard cases", read_cases(own / "numbers.jsonl") + read_cases(own / "blind_numbers.jsonl")
+
+
+def lm_eval_judge(name: str) -> Callable[[Case], bool]:
+    """One of the two filters of its gsm8k task, and that task's exact match."""
+    import lm_eval
+    import yaml
+    from lm_eval.api.metrics import exact_match_fn
+    from lm_eval.filters.extraction import RegexFilter
+
+    task = yaml.safe_load((Path(lm_eval.__file__).parent / "tasks/gsm8k/gsm8k.yaml").read_text())
+    [pattern] = (each["filter"][0] for each in task["filter_list"] if each["name"] == name)
+    extract = RegexFilter(pattern["regex_pattern"], pattern.get("group_select", 0))
+    keys = "ignore_case", "ignore_punctuation", "regexes_to_ignore"
+    options = {key: task["metric_list"][0][key] for key in keys}
+
+    def judge(case: Case) -> bool:
+        [found] = extract.apply([[case["response"]]], [{}])
+        match = exact_match_fn(predictions=found, references=[case["answer"]], **options)
+        return bool(match["exact_match"])
+
+    return judge
 
 
 def compare(name: str, cases: Sequence[Case], repeats: int) -> None:
@@ -48,6 +73,8 @@ def compare(name: str, cases: Sequence[Case], repeats: int) -> None:
         "Inspect `match(numeric=True)`": lambda case: match_str(
             case["response"], case["answer"], numeric=True
         )[1],
+        "lm-eval `strict-match`": lm_eval_judge("strict-match"),
+        "lm-eval `flexible-extract`": lm_eval_judge("flexible-extract"),
         "math-verify": lambda case: math_verify.verify(
             math_verify.parse(case["answer"]), math_verify.parse(case["response"])
         ),
@@ -57,11 +84,13 @@ def compare(name: str, cases: Sequence[Case], repeats: int) -> None:
         rate = 0.0
         for _ in range(repeats):
             started = time.process_time()
-            misjudged = sum(judge(case) != case["correct"] for case in cases)
+            misjudged = [case for case in cases if judge(case) != case["correct"]]
             rate = max(rate, len(cases) / (time.process_time() - started))
         ours = ours or rate
-        table.append([scorer, str(misjudged), f"{rate:,.0f}", f"{ours / rate:.1f}x"])
-    print_table([f"On {len(cases):,} of {name}", "Misjudged", "Per CPU-second", "Our ratio"], table)
+        counts = map(str, [len(misjudged), sum(not case["correct"] for case in misjudged)])
+        table.append([scorer, *counts, f"{rate:,.0f}", f"{ours / rate:.1f}x"])
+    title = f"On {len(cases):,} {name}"
+    print_table([title, "Misjudged", "False positives", "Per CPU-second", "Our ratio"], table)
 
 
 def time_other_scorers(rows: int) -> None:
@@ -106,8 +135,8 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="only check that it runs")
     quick = parser.parse_args().quick
     time_commands([100] if quick else [3_500, 1_000_000], 1 if quick else 3)
-    name, cases = load_cases()
-    compare(name, cases[:80] if quick else cases, 1 if quick else 3)
+    for name, cases in load_cases():
+        compare(name, cases[:80] if quick else cases, 1 if quick else 3)
     time_other_scorers(2 if quick else 100)
 
 

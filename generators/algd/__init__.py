@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from llmlimits.columns import join
+from llmlimits.figures import Beside, Map, Positions
 from llmlimits.grid import Cell
 from llmlimits.protocol import Columns, Generator, Identity, Problems
 from llmlimits.randomness import Dice, fingerprint
@@ -46,6 +47,11 @@ class Algd(Generator):
     scorer = staticmethod(score_algd)
     shortcuts = SHORTCUTS
     easy = EASY
+    figures = (
+        Map("Products of m by n digits", "length", "digits", "digits_b", {"operation": "mul"}),
+        Positions("Accuracy by digit position", ["classic", "length"], from_the_right=True),
+        Beside("Distinct digits against zeros", ["unique_digits", "zeros"], "operation"),
+    )
 
     def population(self, cell: Cell) -> int:
         return _DESIGNS[cell.config].population(cell)

@@ -78,6 +78,12 @@ def _draw_length(cell: Cell, dice: Dice) -> Operands:
     return {"a": a, "b": b}
 
 
+def _series(cell: Cell) -> dict[str, int | str]:
+    """In sums and differences both operands grow together."""
+    grow_together = not _is_product(cell) and cell.axes["digits"] == cell.axes["digits_b"]
+    return {axis: cell.axes[axis] for axis in ["operation", *["digits_b"] * (not grow_together)]}
+
+
 LENGTH = Design(
     Config(
         "length",
@@ -92,6 +98,7 @@ LENGTH = Design(
             ),
         ],
         size_axis="digits",
+        series=_series,
     ),
     _count_length,
     _draw_length,

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from llmlimits.columns import Mask, join
+from llmlimits.figures import Positions
 from llmlimits.grid import Cell
 from llmlimits.protocol import Columns, Generator, Identity, ImpossibleCell, Problems
 from llmlimits.randomness import Dice, fingerprint
@@ -34,6 +35,9 @@ class Automata(Generator):
     scorer = staticmethod(score_automata)
     shortcuts = SHORTCUTS
     easy = EASY
+    figures = (
+        Positions("Where the row goes wrong", [c.name for c in CONFIGS], from_the_right=False),
+    )
 
     def population(self, cell: Cell) -> int:
         automaton = automaton_of(cell)

@@ -43,6 +43,11 @@ CONFIGS = (
             Axis("steps", lambda cell: [max(_EQUAL_WORK // cell.number("width"), 1)], _STEP_COUNTS),
         ],
         size_axis="steps",
+        series=lambda cell: {
+            "rule": cell.axes["rule"],
+            "boundary": cell.axes["boundary"],
+            "work": cell.number("width") * cell.number("steps"),
+        },
     ),
     Config(
         "controls",

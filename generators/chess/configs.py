@@ -1,5 +1,6 @@
 """The grids of `chess`, and what a cell asks for."""
 
+from fractions import Fraction
 from itertools import islice
 
 from llmlimits.grid import Axis, Cell, Config
@@ -24,12 +25,16 @@ def _published_captures(cell: Cell) -> list[int]:
     return [0, *(captures for captures in shares if captures <= most)]
 
 
+def _share(cell: Cell) -> dict[str, str]:
+    return {"capturing": str(Fraction(cell.number("captures"), cell.number("plies")))}
+
+
 _CAPTURES = Axis("captures", _published_captures, _CAPTURE_COUNTS)
 _GRID = [Axis("plies", (2, 4, 8, 16, 32), _PLY_COUNTS), _CAPTURES]
 
 CONFIGS = (
-    Config("schedule", "Captures on exactly the listed plies.", _GRID, size_axis="plies"),
-    Config("count", "Exactly so many captures, on any plies.", _GRID, size_axis="plies"),
+    Config("schedule", "Captures on exactly the listed plies.", _GRID, "plies", series=_share),
+    Config("count", "Exactly so many captures, on any plies.", _GRID, "plies", series=_share),
     Config(
         "all_captures",
         "Every ply captures.",
@@ -41,6 +46,7 @@ CONFIGS = (
         "Exactly so many captures from the initial position. It can be memorised.",
         [Axis("plies", (4, 8, 16, 32), _PLY_COUNTS), _CAPTURES],
         size_axis="plies",
+        series=_share,
     ),
 )
 

@@ -67,6 +67,13 @@ class Config:
     """The axis that gives a row's `size`."""
     twin_axis: str | None = None
     """Cells that differ only on this axis are drawn together, and their rows share `pair`."""
+    series: Callable[[Cell], Mapping[str, Value]] | None = None
+    """What stays fixed as size grows, where that is not simply every other axis."""
+
+    def series_of(self, cell: Cell) -> str:
+        """The name of the run of sizes that `cell` belongs to. Twins share it."""
+        others = {k: v for k, v in cell.axes.items() if k not in (self.size_axis, self.twin_axis)}
+        return Cell(self.name, self.series(cell) if self.series else others).name
 
     def cells(self, overrides: Mapping[str, Sequence[object]]) -> list[Cell]:
         """The published grid, with the values of each axis in `overrides` replaced."""

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from llmlimits.columns import Hashes, Mask
+from llmlimits.figures import Figure
 from llmlimits.grid import Cell, Config
 from llmlimits.randomness import Dice
 from llmlimits.scoring.errors import InputError
@@ -79,6 +80,7 @@ class Generator(ABC):
     """The packages that `score.py` needs besides pyarrow, as pip names them."""
     shortcuts: Sequence[Shortcut] = ()
     easy: Sequence[Easy] = ()
+    figures: Sequence[Figure] = ()
     patience: int = 20_000
     """A split is exhausted if its last new problem is candidate n, and none comes by 3n + this."""
 

@@ -13,7 +13,7 @@ from support import TESTS, read_lines
 
 CASES = [
     pytest.param(case, id=f"{name}-{line}-{case['kind']}")
-    for name in ("numbers", "worked_responses", "smollm2")
+    for name in ("numbers", "blind_numbers", "worked_responses", "smollm2")
     for line, case in enumerate(read_lines(TESTS / "cases" / f"{name}.jsonl"), 1)
 ]
 
@@ -212,3 +212,10 @@ def test_long_numbers_in_threads_leave_the_int_limit_alone():
 def test_a_mistake_is_named(bad_row, response, message):
     with pytest.raises(InputError, match=message):
         llmlimits.score(bad_row, response)
+
+
+@pytest.mark.parametrize("filler", ["so 1 + 1 = 2. ", "7", "\n"])
+def test_an_answer_is_found_at_either_end_of_a_megabyte(filler):
+    padding = filler * (1_000_000 // len(filler))
+    assert llmlimits.score(row(), f"{padding}\nThe answer is 912.\n{padding}").correct
+    assert llmlimits.score(row(), f"{padding}\n\nThe product is 912.").correct

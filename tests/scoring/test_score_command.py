@@ -9,7 +9,7 @@ import pyarrow
 import pytest
 
 from llmlimits.registry import dataset_names, load_generator
-from llmlimits.scoring import matching, predictions
+from llmlimits.scoring import matching, records
 from llmlimits.scoring.summary import wilson_interval
 from support import (
     TESTS,
@@ -162,8 +162,7 @@ def test_a_bare_number_keeps_every_digit(tmp_path):
     [
         (b'{"id": "x", "respo', "not JSON"),
         (b"id,response", "not JSON"),
-        (b'["x"]', "a JSON array"),
-        (b"[", "a JSON array"),
+        (b'["x"]', "'x' is not an object"),
         (b'{"response": "1"}', 'no "id"'),
         (b'{"id": "x", "output": "1"}', "no \"response\" among the keys ['id', 'output']"),
         (b'{"id": "x", "output": "1", "error": null}', 'no "response"'),
@@ -171,15 +170,15 @@ def test_a_bare_number_keeps_every_digit(tmp_path):
         (b'{"id": "x", "response": ["1"]}', '"response" must be text'),
         (b'{"id": "x", "response": "1", "Response": "2"}', "differ only in case"),
         (b'{"id": "x", "response": "1", "model": "other"}', "one model at a time"),
-        (b'{"id": "x", "response": "caf\xe9"}', "not UTF-8"),
+        (b'{"id": "x", "response": "1", "style": "cot"}', "with one style"),
         (b'{"id": "x", "response": "1"}', "the id 'x' is not in"),
         (b"[" * 200_000, "nested too deeply"),
-        (b" " * 300_001 + b"1", "longer than the limit"),
+        (b'"' + b"1" * 3_000_000, "longer than the limit"),
     ],
     ids=lambda value: str(value[:40]),
 )
 def test_a_broken_line_is_named_by_its_number(tiny, mixed, tmp_path, monkeypatch, line, message):
-    monkeypatch.setattr(predictions, "LONGEST_LINE", 300_000)
+    monkeypatch.setattr(records, "LONGEST_RECORD", 300_000)
     mixed.write_bytes(mixed.read_bytes() + b"\n" + line + b"\n")
     error = refuse("score", tiny, mixed, "--details", tmp_path / "details")
     assert f"{mixed}, line 9: " in error
@@ -187,8 +186,32 @@ def test_a_broken_line_is_named_by_its_number(tiny, mixed, tmp_path, monkeypatch
     assert not (tmp_path / "details").exists()
 
 
-def test_a_repeated_id_is_refused(tiny, mixed):
-    assert "line 1: a second prediction" in refuse("score", tiny, mixed, mixed)
+def test_a_file_named_twice_is_refused(tiny, mixed):
+    assert "named twice" in refuse("score", tiny, mixed, mixed)
+
+
+def test_several_samples_give_a_mean_and_a_majority(tiny, tmp_path):
+    first, tied, outvoted, retried, failed, *_ = rows_of(tiny, "test")
+
+    def said(row, *responses):
+        return [{"id": row["id"], "response": text.format(row["answer"])} for text in responses]
+
+    samples = write_lines(
+        tmp_path / "samples",
+        said(first, "#### {}", "It is {}.0", "#### 1", "Pass.")
+        + said(tied, "#### {}", "#### 1")
+        + said(outvoted, "#### 1", "#### 1", "#### {}", "#### 2")
+        + [{"id": row["id"], "error": "429"} for row in (retried, failed, failed)]
+        + said(retried, "#### {}"),
+    )
+    summary = summary_of(tiny, samples)
+    assert summary["accuracy"] == pytest.approx((0.5 + 0.5 + 0.25 + 1) / 10)
+    assert summary["majority_accuracy"] == pytest.approx((1 + 0.5 + 0 + 1) / 10)
+    assert (summary["rows"], summary["samples"], summary["followed_format"]) == (10, 12, 9)
+    assert list(summary["outcomes"].values()) == [5, 5, 1, 0, 1, 5]
+    assert "9 of 12 responses ended as requested\nMajority vote 25.0%" in succeed(
+        "score", tiny, samples
+    )
 
 
 def test_ids_from_another_seed_are_refused(mixed, tmp_path):

@@ -7,7 +7,9 @@ import click
 from llmlimits.cli.audit import audit
 from llmlimits.cli.browse import list_datasets, show
 from llmlimits.cli.build import build
+from llmlimits.cli.export import export
 from llmlimits.cli.release import publish, verify
+from llmlimits.cli.report import report
 from llmlimits.cli.score import score
 from llmlimits.scoring.errors import InputError
 
@@ -20,7 +22,10 @@ class _Commands(click.Group):
             raise click.ClickException(str(mistake)) from None
 
 
-@click.group(cls=_Commands, commands=[list_datasets, show, build, score, audit, verify, publish])
+@click.group(
+    cls=_Commands,
+    commands=[list_datasets, show, build, export, score, report, audit, verify, publish],
+)
 @click.help_option("-h", "--help")
 @click.version_option(package_name="llmlimits-datasets", prog_name="llmlimits")
 def main() -> None:

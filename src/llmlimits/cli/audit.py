@@ -4,11 +4,11 @@ import json
 
 import click
 
-from llmlimits.cli.options import workers_option
+from llmlimits.cli.options import source_argument, workers_option
 
 
 @click.command()
-@click.argument("source", metavar="FOLDER_OR_REPO[@REVISION]")
+@source_argument
 @click.option(
     "--rows",
     default=1000,

@@ -39,3 +39,4 @@ workers_option = click.option(
     type=click.IntRange(1, 256),
     help="Processes. Default: as many cores as the work is large enough to use.",
 )
+source_argument = click.argument("source", metavar="FOLDER_OR_REPO[@REVISION]")

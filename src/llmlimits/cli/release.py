@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from llmlimits.cli.options import workers_option
+from llmlimits.cli.options import source_argument, workers_option
 from llmlimits.defaults import NAMESPACE
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("source", metavar="FOLDER_OR_REPO[@REVISION]")
+@source_argument
 @workers_option
 def verify(source: str, workers: int | None) -> None:
     """Check a dataset folder, a folder of them or a Hub repo, by building its rows again.

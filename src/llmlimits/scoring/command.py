@@ -9,18 +9,25 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
 from llmlimits.scoring.details import with_details
 from llmlimits.scoring.display import format_summary
 from llmlimits.scoring.errors import InputError, quoted
 from llmlimits.scoring.folder import Folder, read_manifest
-from llmlimits.scoring.matching import score_predictions
+from llmlimits.scoring.matching import one_run, score_predictions
 from llmlimits.scoring.predictions import read_predictions
+from llmlimits.scoring.records import Layout
 from llmlimits.scoring.sources import Release, folder_of_script, open_folder
 from llmlimits.scoring.summary import summarise
+from llmlimits.scoring.tally import Tally
 from llmlimits.scoring.verdict import Scorer
+
+LAYOUT_OPTIONS = {
+    "id_column": "the key or column that holds the row's id",
+    "response_column": "the key or column that holds the model's reply",
+    "encoding": "of a text file that is not Unicode, such as cp1252",
+}
 
 
 def score_command(
@@ -40,19 +47,24 @@ def score_command(
         type=Path,
         nargs="+",
         metavar="PREDICTIONS",
-        help="JSON Lines with id and response, and optionally finish_reason, error and model",
+        help="JSON Lines, JSON, CSV or Parquet with id and response; batch results; harness logs",
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object, not a table")
     parser.add_argument("--details", type=Path, metavar="FILE", help="write a line per prediction")
+    for name, explanation in LAYOUT_OPTIONS.items():
+        default = Layout._field_defaults[name]
+        parser.add_argument(f"--{name.replace('_', '-')}", default=default, help=explanation)
     options = parser.parse_intermixed_args(arguments)
 
     folder = own_folder() if own_folder else open_folder(options.source)
     manifest = read_manifest(folder)
-    predictions = chain.from_iterable(map(read_predictions, options.predictions))
-    scored = score_predictions(folder, manifest, predictions, scorer_of(manifest["dataset"]))
-    summary = summarise(
-        manifest, with_details(scored, options.details) if options.details else scored
-    )
+    layout = Layout(options.id_column, options.response_column, options.encoding)
+    predictions = one_run(read_predictions(options.predictions, layout))
+    scores = score_predictions(folder, manifest, predictions, scorer_of(manifest["dataset"]))
+    tally = Tally()
+    for scored in with_details(scores, options.details) if options.details else scores:
+        tally.add(scored)
+    summary = summarise(manifest, tally)
     return json.dumps(summary, indent=2) if options.json else format_summary(summary)
 
 

@@ -29,14 +29,15 @@ def with_details(predictions: Iterable[Scored], path: Path) -> Iterator[Scored]:
 def _details(scored: Scored) -> dict[str, object]:
     return {
         "outcome": scored.score.outcome,
-        "id": scored.id,
-        "config": scored.config,
+        "id": scored.made.id,
+        "config": scored.row["config"],
         "split": scored.split,
-        "cell": scored.cell,
+        "cell": scored.row["cell"],
         "correct": scored.score.correct,
-        "answer": scored.answer,
+        "answer": scored.row["answer"],
         "extracted": scored.score.extracted,
         "rule": scored.score.rule,
+        "followed_format": scored.followed_format,
         "diagnostics": scored.score.diagnostics,
     }
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from typing import Any
 
 
 class Diagnostics:
@@ -13,8 +14,11 @@ class Diagnostics:
             if value is not None:
                 self._values[name][value] += 1
 
+    def means(self) -> dict[str, Any]:
+        return {name: _sum_up(self._values[name]) for name in sorted(self._values)}
+
     def summary(self) -> dict[str, object]:
-        return {"diagnostics": {name: _sum_up(self._values[name]) for name in sorted(self._values)}}
+        return {"diagnostics": self.means()}
 
 
 def _sum_up(values: Counter[float | str]) -> object:

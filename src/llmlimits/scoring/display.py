@@ -3,22 +3,26 @@
 from collections.abc import Collection, Sequence
 
 from llmlimits.scoring.errors import quoted
+from llmlimits.scoring.prompting import Prompting, prompting_of
 from llmlimits.scoring.summary import Summary
 from llmlimits.scoring.verdict import Outcome
 
 
 def format_summary(summary: Summary) -> str:
     model = f", model {quoted(summary['model'])}" if summary["model"] else ""
-    lines = [f"{summary['dataset']} {summary['version']}, seed {summary['seed']}{model}"]
+    asked = prompting_of(summary["style"], summary["settings"])
+    style = f", style {quoted(str(asked))}" * (asked != Prompting())
+    lines = [f"{summary['dataset']} {summary['version']}, seed {summary['seed']}{model}{style}"]
+    has_votes = summary["samples"] + summary["outcomes"][Outcome.MISSING] > summary["rows"]
     for split in summary["splits"]:
         title = f"{split['config']} / {split['split']}"
         cells = [
-            _table_row(cell["cell"], cell)
+            _table_row(cell["cell"], cell, has_votes)
             for cell in summary["cells"]
             if (cell["config"], cell["split"]) == (split["config"], split["split"])
         ]
-        header = [title, "rows", "accuracy", "95% interval", *Outcome]
-        lines += ["", *aligned([header, *cells, _table_row("all cells", split)])]
+        header = [title, "rows", "accuracy", "95% interval", *["majority"] * has_votes, *Outcome]
+        lines += ["", *aligned([header, *cells, _table_row("all cells", split, has_votes)])]
         lines += [
             f"{name.replace('_', ' ')}: {_diagnostic(value)}"
             for name, value in split["diagnostics"].items()
@@ -29,17 +33,21 @@ def format_summary(summary: Summary) -> str:
         f"Accuracy {percent(summary['accuracy'])} (95% interval {_interval(summary)}) "
         f"on {summary['rows']:,} rows",
         counts,
+        f"{summary['followed_format']:,} of {summary['samples']:,} responses ended as requested",
     ]
+    if has_votes:
+        lines += [f"Majority vote {percent(summary['majority_accuracy'])}; accuracy is the mean"]
     return "\n".join(lines)
 
 
-def _table_row(name: str, figures: Summary) -> list[str]:
+def _table_row(name: str, figures: Summary, has_votes: bool) -> list[str]:
     counts = [f"{count:,}" for count in figures["outcomes"].values()]
     return [
         name,
         f"{figures['rows']:,}",
         percent(figures["accuracy"]),
         _interval(figures),
+        *[percent(figures["majority_accuracy"])] * has_votes,
         *counts,
     ]
 

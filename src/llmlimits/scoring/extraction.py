@@ -15,7 +15,7 @@ from llmlimits.scoring.turns import reply_to, without_reasoning
 _CUES_READ_PER_TIER = 200
 _CORRECTIONS_FOLLOWED = 4
 _REACH_PAST_CUE = 200
-_UNMARKED_TAIL = 100_000
+_WINDOW = 60_000
 
 GAP = r"(?:\d++(?:\.\d++)?|[^\d.\n=:]){0,50}?"
 """A few words within one sentence, in which a number of any length counts as one character."""
@@ -33,6 +33,7 @@ MARKS = {
 }
 PHRASES = {
     "answer_phrase": rf"(?<!wrong )(?<!incorrect ){_ANSWER}(?:{GAP}{_IS}|(?=\n)|,(?= -?\d))|^a:"
+    r"|\bmakes the answer\b"
 }
 AMENDMENTS = {
     "correction": r"\b(?:(?:it|that|this|answer|result|row|line|sequence|moves) should"
@@ -80,9 +81,11 @@ _DECLINED = re.compile(
     r"|no (?:such|valid|legal|solution|answer)|(?:i )?(?:can't|cannot))\b",
     re.IGNORECASE,
 )
+_NULL_ANSWER = re.compile(r'"answer" *+: *+(?:null|"")(?=[^{}]{0,2000}+\}[\s`]*+\Z)')
 _ASIDE = re.compile(
     r"\b(?:check(?! (?:if|whether|how))|verif|confirm|proof)(?s:.*)"
     r"|\b(?:note\b|by the way|for (?:comparison|reference)|fun fact|tip:|if (?:you|we|i)\b).*"
+    r"|, (?:(?:al)?though|whereas)\b.*| \([a-z]{2}[^()\n]{0,200}+\)"
     r"|(?<=\n)\([a-z].*"
     r"|\b(?:want to|would you|do you|can you|shall|what is)\b[^\n?]{0,200}+\?",
     re.IGNORECASE,
@@ -96,7 +99,7 @@ class Tier:
         cues = "|".join(f"(?P<{name}>{cue})" for name, cue in {**firm, **loose}.items())
         # No cue starts inside a word, so the alternatives need not be tried there.
         self.cues = re.compile(rf"(?<![a-z](?=[a-z]))(?:{cues})", re.IGNORECASE | re.MULTILINE)
-        self.firm = frozenset(firm)
+        self.firm, self.loose = frozenset(firm), frozenset(loose)
 
 
 class Reading(NamedTuple):
@@ -133,7 +136,7 @@ class AnswerKind(Protocol):
 
 def find_answer(response: str, question: str, kind: AnswerKind, cut_off: bool) -> Found:
     reply, opening = reply_to(question, without_reasoning(response))
-    if opening and not _DOUBT.search(reply, opening.rfind("\n") + 1):
+    if opening and not _DOUBT.search(reply, opening.rfind("\n") + 1, len(opening) + _WINDOW):
         found = _find_in_reply(opening, kind, firm_only=True)
         if found.rule:
             return found
@@ -146,9 +149,9 @@ def _find_in_reply(reply: str, kind: AnswerKind, firm_only: bool) -> Found:
         return Found(value, "requested_format")
     if not earlier and (value := kind.plain(last_line)):
         return Found(value, "whole_response")
-    if _DECLINED.match(last_line):
+    if _DECLINED.match(last_line) or _NULL_ANSWER.search(reply[-_WINDOW:]):
         return Found(None, "declined")
-    text = kind.tidy(reply)
+    text = kind.tidy(_within_reach(reply))
     found = _find_by_tier(text, kind, firm_only)
     for _round in range(_CORRECTIONS_FOLLOWED):
         text = text[found.end :]
@@ -158,12 +161,24 @@ def _find_in_reply(reply: str, kind: AnswerKind, firm_only: bool) -> Found:
     return found
 
 
+def _within_reach(reply: str) -> str:
+    """Of a very long reply, its end and what follows the last mark before that."""
+    if len(reply) <= 2 * _WINDOW:
+        return reply
+    earlier = reply[:-_WINDOW]
+    marks = (earlier.rfind(mark) for mark in ("####", "\\boxed", "nswer"))
+    start = max(next((place for place in marks if place >= 0), 0) - _REACH_PAST_CUE, 0)
+    if start + 2 * _WINDOW >= len(reply):
+        return reply[start:]
+    return f"{reply[start : start + _WINDOW]}\n.\n{reply[-_WINDOW:]}"
+
+
 def _find_by_tier(text: str, kind: AnswerKind, firm_only: bool) -> Found:
     for tier in kind.marked:
         if found := _find_last(text, 0, tier, kind, firm_only):
             return found
     main_text = _ASIDE.sub(lambda aside: "." + " " * (len(aside[0]) - 1), text)
-    tail = max(len(text) - _UNMARKED_TAIL, 0)
+    tail = max(len(text) - _WINDOW, 0)
     for tier in kind.unmarked:
         for candidate in dict.fromkeys([main_text, text]):
             if found := _find_last(candidate, tail, tier, kind, firm_only):

@@ -64,7 +64,7 @@ LATEX = Rewriter(
             r"\\(?:(?:text|math)[a-z]*+|(?:boldsymbol|displaystyle|left|right|underline|large)\b)",
             "",
         ),
-        (r"\\[()\[\]]|&|\\(?=#)", ""),
+        (r"\\[()\[\]]|&|\\(?=[#_])", ""),
     ],
 )
 MARKDOWN = Rewriter(

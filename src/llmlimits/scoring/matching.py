@@ -6,73 +6,73 @@ from typing import NamedTuple
 from llmlimits.scoring.errors import InputError, quoted
 from llmlimits.scoring.folder import Folder, Manifest, find_rows
 from llmlimits.scoring.predictions import Prediction
-from llmlimits.scoring.verdict import Score, Scorer, judge
+from llmlimits.scoring.verdict import Row, Score, Scorer, judge
 
 # Predictions are held a chunk at a time, so that a file of any size fits in memory.
-_CHUNK_CHARACTERS = 150_000_000
-_CHARACTERS_PER_PREDICTION = 600
+_CHUNK_CHARACTERS = 120_000_000
+_CHARACTERS_PER_PREDICTION = 1200
 
 
 class Scored(NamedTuple):
-    id: str
-    model: str | None
-    config: str
+    made: Prediction
     split: str
-    cell: str
-    answer: str
+    row: Row
     score: Score
+
+    @property
+    def followed_format(self) -> bool:
+        """Whether the response's last line is `#### ` and an answer."""
+        last_line = (self.made.response or "").rstrip().rpartition("\n")[2]
+        return last_line.lstrip().startswith("#### ") and self.score.extracted is not None
 
 
 def score_predictions(
     folder: Folder, manifest: Manifest, predictions: Iterable[Prediction], scorer: Scorer
 ) -> Iterator[Scored]:
     """Each prediction's score, in the order given."""
-    for chunk in _chunks(_one_run(predictions)):
-        scored = {}
-        for split, row in find_rows(folder, manifest, list(chunk)):
-            made = chunk[row["id"]]
-            score = judge(scorer, row, made.response, made.finish_reason, made.failed)
-            scored[made.id] = Scored(
-                made.id, made.model, row["config"], split, row["cell"], row["answer"], score
-            )
-        if strangers := [made for made in chunk.values() if made.id not in scored]:
+    for chunk in _chunks(predictions):
+        ids = list(dict.fromkeys(made.id for made in chunk))
+        rows = {row["id"]: (split, row) for split, row in find_rows(folder, manifest, ids)}
+        if strangers := [made for made in chunk if made.id not in rows]:
+            first = strangers[0]
             others = f", nor are {len(strangers) - 1:,} more" if strangers[1:] else ""
             raise InputError(
-                f"{strangers[0].place}: the id {quoted(strangers[0].id)} is not in {folder} "
+                f"{first.path}, {first.place}: the id {quoted(first.id)} is not in {folder} "
                 f"({manifest['dataset']} {manifest['version']}, seed {manifest['seed']}){others}. "
                 "Ids change with the seed, version and grid: score against the build that the "
                 "prompts came from."
             )
-        yield from map(scored.__getitem__, chunk)
+        for made in chunk:
+            split, row = rows[made.id]
+            score = judge(scorer, row, made.response, made.finish_reason, made.failed)
+            yield Scored(made, split, row, score)
+        rows.clear()
 
 
-def _one_run(predictions: Iterable[Prediction]) -> Iterator[Prediction]:
-    """Refuses what one accuracy cannot honestly cover: two models, or two tries at a row."""
-    seen: set[str] = set()
-    model = None
+def one_run(predictions: Iterable[Prediction]) -> Iterator[Prediction]:
+    """Refuses what one accuracy cannot honestly cover: two models, or two ways of asking."""
+    model = prompting = None
     for made in predictions:
-        model = model or made.model
-        if made.model and made.model != model:
-            raise InputError(
-                f"{made.place}: the model is {quoted(made.model)}, but earlier lines are from "
-                f"{quoted(model)}. Score one model at a time."
+        model, prompting = model or made.model, prompting or made.prompting
+        if made.prompting != prompting or (made.model or model) != model:
+            now, before = (
+                (made.model, model) if made.prompting == prompting else (made.prompting, prompting)
             )
-        if made.id in seen:
             raise InputError(
-                f"{made.place}: a second prediction for the id {quoted(made.id)}. "
-                "Keep one for each id, and score separate runs separately."
+                f"{made.path}, {made.place}: this is from {quoted(str(now))}, but earlier "
+                f"predictions are from {quoted(str(before))}. Score one model at a time, with one "
+                "style and one set of settings; `llmlimits report` compares several."
             )
-        seen.add(made.id)
         yield made
 
 
-def _chunks(predictions: Iterable[Prediction]) -> Iterator[dict[str, Prediction]]:
-    chunk: dict[str, Prediction] = {}
+def _chunks(predictions: Iterable[Prediction]) -> Iterator[list[Prediction]]:
+    chunk: list[Prediction] = []
     size = 0
     for made in predictions:
-        chunk[made.id] = made
+        chunk.append(made)
         size += len(made.response or "") + _CHARACTERS_PER_PREDICTION
         if size >= _CHUNK_CHARACTERS:
             yield chunk
-            chunk, size = {}, 0
+            chunk, size = [], 0
     yield chunk

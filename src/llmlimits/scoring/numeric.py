@@ -28,7 +28,7 @@ _MARKED = (
 _RESTATED = {"restated_question": rf"{TASK}[ ),}}]*+(?:rounded[^\d.\n]{{0,30}}?)?\s?{LINK}"}
 _CONCLUDING = (
     r"so|therefore|thus|hence|(?:al)?together|final(?:ly)?"
-    r"|putting|combining|reading|round(?:ed|ing)"
+    r"|lastly|to finish|putting|combining|reading|round(?:ed|ing)"
 )
 _LAST_NUMBER = Tier(
     loose={
@@ -36,7 +36,7 @@ _LAST_NUMBER = Tier(
         "last_number": r"(?=[-+\d])(?<![-+±*/^%\d.])(?<!\de)(?<![\d)] [-+*/^%] )(?<!^[a-e]\) )"
         r"(?<! by )(?<! of )(?<!and )(?<!not )(?<!than )(?<!step )(?<!carry )"
         r"(?!^\d\d?[.)] +\S)(?=.?\d|\d)",
-        "number_in_words": rf"(?:\A|{LINK} )(?=[a-z])",
+        "number_in_words": rf"(?:\A|{LINK} |\bbe )(?=[a-z])",
     }
 )
 
@@ -58,6 +58,10 @@ _CLAUSE_ENDS = re.compile(
 )
 _STATED = re.compile(r"(?:\bis|\bget|\d ?=|: ) ?$")
 _COLUMN_STEP = re.compile(r"[^\n]{0,40}?\b(?:carry|borrow|write|bring)\b", re.IGNORECASE)
+_REFUSAL = re.compile(
+    r"\bi(?: can't| cannot| won't|(?:'m| am) (?:unable|not able))\b(?:(?!\b(?:but|however)\b)[^.\n])*+$",
+    re.IGNORECASE,
+)
 _MORE_WORKING = re.compile(r"\d(?: ?[-+*/=] ?| is | to )\d")
 
 
@@ -114,7 +118,8 @@ class NumberKind:
 
     def _is_only_working(self, text: str, start: int, reading: Reading, rule: str) -> bool:
         """Whether a number that a loose rule found is a step or an operand, not a result."""
-        if rule not in ("named_result", "conclusion", "last_number", "number_in_words"):
+        conclusions, last_resort = self.unmarked
+        if rule not in conclusions.loose | last_resort.loose:
             return False
         if _COLUMN_STEP.match(text, reading.end):
             return True
@@ -126,6 +131,7 @@ class NumberKind:
             not _CLAUSE_ENDS.match(text, reading.end)
             or bool(_MORE_WORKING.search(text, reading.end, reading.end + 500))
             or _trails_off(text)
+            or bool(_REFUSAL.search(text, max(start - 200, 0), start))
         )
 
 

@@ -1,21 +1,18 @@
-"""Reads the native predictions file: JSON Lines with `id` and `response`."""
+"""Predictions, from files in any of the known forms."""
 
-import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from llmlimits.scoring.errors import InputError, quoted
+from llmlimits.scoring.harnesses import Harnesses
+from llmlimits.scoring.prompting import Prompting, prompting_of, untagged_id
+from llmlimits.scoring.records import Layout, Record, column_name, read_records
 
-LONGEST_LINE = 16_000_000
-
-# Numbers stay text: a bare 24-digit response must keep every digit.
-# NaN is how an empty cell comes out of pandas.
-_DECODER = json.JSONDecoder(
-    parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
-)
 _NO_ERROR = {"", "0", "0.0", "false", "none", "null", "nan"}
-_SHAPE = 'Each line must be one JSON object such as {"id": "...", "response": "..."}.'
+_EXACT_IN_A_FLOAT = 10**15
+_UNSTATED = Prompting()
 
 
 class Prediction(NamedTuple):
@@ -24,68 +21,77 @@ class Prediction(NamedTuple):
     finish_reason: str | None
     failed: bool
     model: str | None
+    prompting: Prompting
     path: Path
-    line: int
-
-    @property
-    def place(self) -> str:
-        return f"{self.path}, line {self.line}"
+    place: str
 
 
-def read_predictions(path: Path) -> Iterator[Prediction]:
-    try:
-        with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
-            for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE + 1), ""), 1):
-                try:
-                    if not line.isspace() or len(line) > LONGEST_LINE:
-                        yield _parse_line(line, path, number)
-                except InputError as problem:
-                    raise InputError(f"{path}, line {number}: {problem}") from None
-    except OSError as problem:
-        raise InputError(f"cannot read {path}: {problem.strerror}.") from None
+def read_predictions(paths: Sequence[Path], layout: Layout) -> Iterator[Prediction]:
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError("a file is named twice, and would count as a second sample of each row.")
+    layout = Layout(
+        column_name(layout.id_column), column_name(layout.response_column), layout.encoding
+    )
+    for path in paths:
+        harnesses = Harnesses()
+        for place, record in read_records(path, layout):
+            try:
+                if (converted := harnesses.convert(record)) is None:
+                    yield _prediction(_native(record, layout), path, place)
+                else:
+                    yield from [_prediction(fields, path, place) for fields in converted]
+            except InputError as problem:
+                raise InputError(f"{path}, {place}: {problem}") from None
+            except (LookupError, TypeError, AttributeError) as problem:
+                raise InputError(
+                    f"{path}, {place}: it looks like a batch result or a harness's log, but is not "
+                    f"laid out as one ({problem!r:.80})."
+                ) from None
 
 
-def _parse_line(line: str, path: Path, number: int) -> Prediction:
-    fields = _decode(line)
-    error = fields.get("error")
-    failed = bool(error) and str(error).strip().lower() not in _NO_ERROR
-    if "id" not in fields or not ("response" in fields or failed):
-        lacking = "response" if "id" in fields else "id"
-        raise InputError(f'no "{lacking}" among the keys {quoted(list(fields))}. {_SHAPE}')
-    for key in ("id", "response", "finish_reason", "model"):
-        value = fields.get(key)
-        if not isinstance(value, str) and (value is not None or key == "id"):
-            raise InputError(f'"{key}" must be text, not {quoted(value)}.')
+def _native(record: Record, layout: Layout) -> Record:
+    fields = {column_name(key): value for key, value in record.items()}
+    if len(fields) < len(record):
+        raise InputError(f"two of the keys {quoted(list(record))} differ only in case or spaces.")
+    for own, column in zip(("id", "response"), layout, strict=False):
+        if column not in fields and not (own == "response" and _has_failed(fields)):
+            raise InputError(
+                f'no "{column}" among the keys {quoted(list(fields))}. '
+                f"--{own}-column names another."
+            )
+    return fields | {"id": fields[layout.id_column], "response": fields.get(layout.response_column)}
+
+
+def _prediction(fields: Record, path: Path, place: str) -> Prediction:
+    if not isinstance(fields["id"], str) or not fields["id"]:
+        raise InputError(f'"id" must be text, not {quoted(fields["id"])}.')
+    row_id, prompting = untagged_id(fields["id"].strip().lower())
+    style, settings = _text(fields, "style"), fields.get("settings")
+    if not prompting and (style or settings):
+        prompting = prompting_of(style, settings if isinstance(settings, dict) else {})
     return Prediction(
-        fields["id"].strip().lower(),
-        fields.get("response"),
-        fields.get("finish_reason"),
-        failed,
-        fields.get("model"),
+        row_id,
+        _text(fields, "response"),
+        _text(fields, "finish_reason"),
+        _has_failed(fields),
+        (_text(fields, "model") or "").strip() or None,
+        prompting or _UNSTATED,
         path,
-        number,
+        place,
     )
 
 
-def _decode(line: str) -> dict[str, Any]:
-    if len(line) > LONGEST_LINE:
-        raise InputError(f"longer than the limit of {LONGEST_LINE:,} characters.")
-    try:
-        line.encode()
-        record = _DECODER.decode(line)
-    except UnicodeEncodeError:
-        raise InputError(
-            "not UTF-8 text. Save the file as uncompressed JSON Lines, in UTF-8."
-        ) from None
-    except json.JSONDecodeError as problem:
-        if line.lstrip().startswith("["):
-            raise InputError(f"a JSON array, not JSON Lines. {_SHAPE}") from None
-        raise InputError(f"not JSON ({problem.msg}, column {problem.pos + 1}). {_SHAPE}") from None
-    except RecursionError:
-        raise InputError(f"nested too deeply. {_SHAPE}") from None
-    if not isinstance(record, dict):
-        raise InputError(f"a JSON array or a bare value, not an object. {_SHAPE}")
-    fields = {key.strip().lower(): value for key, value in record.items()}
-    if len(fields) < len(record):
-        raise InputError(f"two of the keys {quoted(list(record))} differ only in case or spaces.")
-    return fields
+def _has_failed(fields: Record) -> bool:
+    error = fields.get("error")
+    return bool(error) and str(error).strip().lower() not in _NO_ERROR
+
+
+def _text(fields: Record, key: str) -> str | None:
+    value = fields.get(key)
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, float) and abs(value) >= _EXACT_IN_A_FLOAT:
+        raise InputError(f'"{key}" is the float {value}, which has lost digits. Store it as text.')
+    if isinstance(value, bool) or not isinstance(value, int | float | Decimal):
+        raise InputError(f'"{key}" must be text, not {quoted(value)}.')
+    return str(value) if value == value else None

@@ -26,6 +26,7 @@ _BETWEEN = re.compile(rf"{JOINING}{{0,40}}+(?:(?<=[ ,\"'.]){_STRAY}{JOINING}{{1,
 _STRAY_AFTER = re.compile(
     rf"(?![,;] [a-z]){JOINING}{{1,40}}+(?<=[ ,\"'.])(?=[\w@-]){_STRAY}[ \"'\]}}.]*+$", re.I | re.M
 )
+_MALFORMED_AFTER = re.compile(r",? (?P<stray>[A-Za-z]{1,3}+\d\w{0,9}+)(?![:.)]? ?\w*+:)")
 _STRAY_BEFORE = re.compile(
     rf"(?:(?<=#### )|(?<!\S)(?=--|\w*\d\w*+,? |pass\b|null\b))"
     rf"(?!{JOINING}){_STRAY},? (?:\d++\.++ ?)?$",
@@ -72,5 +73,7 @@ def runs_in(text: str, plies: int) -> Iterator[Run]:
 
 
 def _with_stray_after(text: str, run: Run) -> Run:
-    stray = _STRAY_AFTER.match(text, run.end) if len(run.tokens) > 1 else None
+    stray = _MALFORMED_AFTER.match(text, run.end)
+    if len(run.tokens) > 1:
+        stray = stray or _STRAY_AFTER.match(text, run.end)
     return Run(run.start, stray.end("stray"), [*run.tokens, stray["stray"]]) if stray else run

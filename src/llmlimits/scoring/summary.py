@@ -1,15 +1,14 @@
 """Accuracy and outcome counts: overall, per config and split, and per cell."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from math import sqrt
+from collections import Counter
+from collections.abc import Mapping
+from math import fsum, sqrt
 from statistics import NormalDist
 from typing import Any
 
-from llmlimits.scoring.diagnostics import Diagnostics
 from llmlimits.scoring.errors import InputError
 from llmlimits.scoring.folder import SPLITS, Manifest
-from llmlimits.scoring.matching import Scored
+from llmlimits.scoring.tally import Tally, Where, majority_of, mean_of
 from llmlimits.scoring.verdict import Outcome
 
 Summary = dict[str, Any]
@@ -17,7 +16,7 @@ Summary = dict[str, Any]
 _Z_95 = NormalDist().inv_cdf(0.975)
 
 
-def wilson_interval(correct: int, rows: int) -> tuple[float, float]:
+def wilson_interval(correct: float, rows: int) -> tuple[float, float]:
     """The 95% Wilson score interval."""
     centre = correct + _Z_95**2 / 2
     margin = _Z_95 * sqrt(correct * (rows - correct) / rows + _Z_95**2 / 4)
@@ -28,54 +27,50 @@ def wilson_interval(correct: int, rows: int) -> tuple[float, float]:
     )
 
 
-def summarise(manifest: Manifest, predictions: Iterable[Scored]) -> Summary:
+def summarise(manifest: Manifest, tally: Tally) -> Summary:
     """Covers each split of a config that a prediction touches. Its other rows count as missing."""
-    tally: Counter[tuple[str, str, str, Outcome]] = Counter()
-    diagnostics: defaultdict[tuple[str, ...], Diagnostics] = defaultdict(Diagnostics)
-    model = None
-    for scored in predictions:
-        tally[scored.config, scored.split, scored.cell, scored.score.outcome] += 1
-        if found := scored.score.diagnostics:
-            diagnostics[scored.config, scored.split].add(found)
-            diagnostics[scored.config, scored.split, scored.cell].add(found)
-        model = model or scored.model
-    if not tally:
+    if not tally.cells:
         raise InputError("there are no predictions to score: the file is empty.")
-    touched = {(config, split) for config, split, _, _ in tally}
-    splits, cells = [], []
+    touched = {where[:2] for where in tally.cells}
+    splits, cells, overall = [], [], Counter[str]()
     for config, grid in manifest["grid"].items():
         for split in (split for split in SPLITS if (config, split) in touched):
-            where = {"config": config, "split": split}
-            in_split = [
-                _cell_figures(where, cell, tally)
-                | diagnostics[config, split, cell["cell"]].summary()
-                for cell in grid
-                if cell["counts"].get(split)
-            ]
-            splits.append(where | _pooled(in_split) | diagnostics[config, split].summary())
-            cells += in_split
+            place, in_split = {"config": config, "split": split}, Counter[str]()
+            for cell in (cell for cell in grid if cell["counts"].get(split)):
+                where = config, split, cell["cell"]
+                sums = _sums(tally, where, cell["counts"][split])
+                in_split.update(sums)
+                named = place | {key: cell[key] for key in ("cell", "axes", "size")}
+                cells.append(named | _figures(sums) | tally.diagnostics[where].summary())
+            overall.update(in_split)
+            splits.append(place | _figures(in_split) | tally.diagnostics[config, split].summary())
     build = {key: manifest[key] for key in ("dataset", "version", "seed", "digest")}
-    return build | {"model": model} | _pooled(splits) | {"splits": splits, "cells": cells}
+    style, settings = tally.prompting
+    run = {"model": tally.model, "style": style, "settings": {k: float(v) for k, v in settings}}
+    return build | run | _figures(overall) | {"splits": splits, "cells": cells}
 
 
-def _cell_figures(
-    where: dict[str, str], cell: dict[str, Any], tally: Counter[tuple[str, str, str, Outcome]]
-) -> Summary:
-    config, split = where["config"], where["split"]
-    outcomes = {str(outcome): tally[config, split, cell["cell"], outcome] for outcome in Outcome}
-    outcomes[Outcome.MISSING] = cell["counts"][split] - sum(outcomes.values())
-    return where | {key: cell[key] for key in ("cell", "axes", "size")} | _figures(outcomes)
+def _sums(tally: Tally, where: Where, rows: int) -> Mapping[str, Any]:
+    samples = [votes for _, votes in tally.samples(where)]
+    outcomes = Counter(vote.outcome for votes in samples for vote in votes)
+    return {str(outcome): outcomes[outcome] for outcome in Outcome} | {
+        str(Outcome.MISSING): rows - len(samples),
+        "rows": rows,
+        "mean": fsum(map(mean_of, samples)),
+        "majority": fsum(map(majority_of, samples)),
+        "followed_format": sum(vote.followed_format for votes in samples for vote in votes),
+    }
 
 
-def _pooled(parts: list[Summary]) -> Summary:
-    return _figures({str(key): sum(part["outcomes"][key] for part in parts) for key in Outcome})
-
-
-def _figures(outcomes: dict[str, int]) -> Summary:
-    rows, correct = sum(outcomes.values()), outcomes[Outcome.CORRECT]
+def _figures(sums: Mapping[str, Any]) -> Summary:
+    """Each row weighs the same, however many samples it has."""
+    rows, outcomes = sums["rows"], {str(outcome): sums[outcome] for outcome in Outcome}
     return {
         "rows": rows,
-        "accuracy": correct / rows,
-        "interval": wilson_interval(correct, rows),
+        "accuracy": sums["mean"] / rows,
+        "interval": wilson_interval(sums["mean"], rows),
         "outcomes": outcomes,
+        "samples": sum(outcomes.values()) - outcomes[Outcome.MISSING],
+        "majority_accuracy": sums["majority"] / rows,
+        "followed_format": sums["followed_format"],
     }

@@ -1,7 +1,7 @@
 """Which part of a response is the model's reply to our question."""
 
 import re
-from itertools import takewhile
+from itertools import islice, takewhile
 
 FORMAT_REQUEST = 'End your response with a last line of the form "#### <answer>".'
 
@@ -12,6 +12,7 @@ _REASONING_EDGE = re.compile(
     re.IGNORECASE,
 )
 _CONTROL_TOKEN = re.compile(r"<[|｜][^<>\s]{1,30}[|｜]>|</?s>|<(?:eos|bos|pad|\w+_of_turn)>")
+_END_OF_DOCUMENT = re.compile(r"<\|end_?of_?text\|>")
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*+[A-Za-z]")
 _LABELLED_QUESTION = re.compile(
     r"\n[ #*>\[]*+(?:(?:next|new|another) )?(?:q|question|problem|exercise|user|human) ?\d{0,3}"
@@ -24,13 +25,15 @@ _OPENING_WORDS = re.compile(r"[^\d:.\n]{8,24}")
 _USER_TURN = re.compile(r"\n[ #*>]*+(?:user|human)\**:", re.IGNORECASE)
 _WORD = re.compile(r"(?<= )[a-z]{4}(?=[a-z]*+(?![\w/]))|=")  # Four letters, so as to skip plurals.
 _WORDS_IN_COMMON = 7
+_QUESTIONS_READ = 2000
 
 
 def without_reasoning(response: str) -> str:
     """The response less its reasoning blocks and control tokens; empty if a block never closes."""
     if "<" not in response and "[" not in response and "◁" not in response:
         return response
-    response = _TERMINAL_CODE.sub("", response)
+    documents = _END_OF_DOCUMENT.split(_TERMINAL_CODE.sub("", response))
+    response = next(filter(str.strip, documents), "")
     kept: list[str] = []
     position, inside = 0, False
     for edge in _REASONING_EDGE.finditer(response):
@@ -88,7 +91,7 @@ def _is_variant(task: str, passage: str) -> bool:
 def _other_question(pattern: re.Pattern[str], question: str, text: str) -> int | None:
     """Where `text` first asks about other numbers than `question` does."""
     own_numbers = None
-    for asked in pattern.finditer(text):
+    for asked in islice(pattern.finditer(text), _QUESTIONS_READ):
         own_numbers = own_numbers or set(_DIGIT_RUN.findall(question.partition("?")[0]))
         numbers = set(_DIGIT_RUN.findall(asked[1].replace(",", "")))
         if numbers and not numbers >= own_numbers:

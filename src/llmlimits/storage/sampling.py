@@ -1,6 +1,6 @@
-"""Reads the first rows of each cell of a dataset folder, one cell at a time."""
+"""Reads a dataset folder a little at a time: all its rows, or the first of each cell."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,11 +17,20 @@ class Sample(NamedTuple):
     rows: pa.RecordBatch
 
 
-def first_rows(folder: Folder, manifest: Manifest, most: int) -> Iterator[Sample]:
-    """Up to `most` rows of each cell that has any, from the first split in which it does."""
+def batches_of(folder: Folder, paths: Iterable[str]) -> Iterator[pa.RecordBatch]:
+    for path in paths:
+        with opened_shard(folder.joinpath(path)) as shard:
+            for group in range(shard.num_row_groups):
+                yield from shard.read_row_group(group).to_batches()
+
+
+def first_rows(
+    folder: Folder, manifest: Manifest, most: int, splits: Sequence[str] = SPLITS
+) -> Iterator[Sample]:
+    """Up to `most` rows of each cell that has any, from the first of `splits` in which it does."""
     for config, grid in manifest["grid"].items():
         unread = {cell["cell"]: cell for cell in grid}
-        for split in SPLITS:
+        for split in splits:
             counts = {name: cell["counts"].get(split, 0) for name, cell in unread.items()}
             lacking = {name: min(most, count) for name, count in counts.items() if count}
             paths = map(folder.joinpath, shard_paths(manifest, config, split))

@@ -13,9 +13,10 @@ from llmlimits.bundling import is_script_of
 from llmlimits.cards.front_matter import data_configs
 from llmlimits.protocol import Generator
 from llmlimits.scoring.errors import InputError
-from llmlimits.scoring.folder import Folder, Manifest, file_sha256, opened_shard
+from llmlimits.scoring.folder import Folder, Manifest, file_sha256
 from llmlimits.storage.digest import ROWS_PER_RUN, Digest, Place
 from llmlimits.storage.replacement import CARD_FILE
+from llmlimits.storage.sampling import batches_of
 from llmlimits.validation import InvalidOutput, RowSchema
 
 # `datasets` would obey these, not the card.
@@ -86,13 +87,6 @@ def row_faults(folder: Folder, manifest: Manifest) -> Iterator[str]:
         yield f"{' '.join(place)} has {tally.counts[place]:,} rows, not {expected[place]:,}"
     elif tally.digest.hex() != manifest["digest"]:
         yield "the rows do not have the manifest's digest"
-
-
-def batches_of(folder: Folder, paths: list[str]) -> Iterator[pa.RecordBatch]:
-    for path in paths:
-        with opened_shard(folder.joinpath(path)) as shard:
-            for group in range(shard.num_row_groups):
-                yield from shard.read_row_group(group).to_batches()
 
 
 class _Tally:

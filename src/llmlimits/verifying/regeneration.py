@@ -10,7 +10,7 @@ from llmlimits.building.build import write_rows
 from llmlimits.building.plan import Plan, make_plans
 from llmlimits.scoring.errors import InputError, quoted
 from llmlimits.scoring.folder import SPLITS, Folder, Manifest, shard_paths
-from llmlimits.verifying.integrity import batches_of
+from llmlimits.storage.sampling import batches_of
 from llmlimits.workers import Workers
 
 _ROWS_COMPARED_AT_ONCE = 1024

@@ -1,0 +1,1 @@
+"""Turns verdicts into figures: breaking points, paired differences, accuracy by position."""

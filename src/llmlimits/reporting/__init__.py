@@ -1,0 +1,1 @@
+"""Draws a report: plots, and one page that holds them."""
