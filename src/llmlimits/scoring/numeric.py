@@ -59,7 +59,8 @@ _CLAUSE_ENDS = re.compile(
 _STATED = re.compile(r"(?:\bis|\bget|\d ?=|: ) ?$")
 _COLUMN_STEP = re.compile(r"[^\n]{0,40}?\b(?:carry|borrow|write|bring)\b", re.IGNORECASE)
 _REFUSAL = re.compile(
-    r"\bi(?: can't| cannot| won't|(?:'m| am) (?:unable|not able))\b(?:(?!\b(?:but|however)\b)[^.\n])*+$",
+    r"\bi(?: can't| cannot| won't|(?:'m| am) (?:unable|not able))\b"
+    r"(?:(?!\b(?:but|however)\b)[^.\n])*+$",
     re.IGNORECASE,
 )
 _MORE_WORKING = re.compile(r"\d(?: ?[-+*/=] ?| is | to )\d")
