@@ -87,10 +87,8 @@ def test_twins_are_compared_pair_by_pair(tmp_path):
 def test_failed_and_missing_rows_are_not_the_models_failures(tiny, tmp_path):
     rows = rows_of(tiny, "test")
     lines = [{"id": row["id"], "response": row["answer"], "model": "m"} for row in rows[:6]]
-    run = write_lines(
-        tmp_path / "run", [*lines, *({"id": r["id"], "error": "500"} for r in rows[6:9])]
-    )
-    found = report(tiny, tmp_path / "report", run)
+    errors = write_lines(tmp_path / "errors", [{"id": r["id"], "error": "500"} for r in rows[6:9]])
+    found = report(tiny, tmp_path / "report", errors, write_lines(tmp_path / "run", lines))
     assert [(each["run"], each["accuracy"]) for each in found["runs"]] == [("m", 0.6)]
     assert found["breaking_points"][0]["estimate"] == "beyond the grid"
 

@@ -56,23 +56,23 @@ class Run:
 
 
 def runs_of(generator: Generator, predictions: Iterable[Scored]) -> list[Run]:
-    """A prediction that names no model goes with its file's one model, or else with its file."""
+    """A prediction that names no model goes with its file's latest model, or with the file."""
     runs: defaultdict[tuple[str | Path, Prompting], Run] = defaultdict(lambda: Run(generator))
-    models: defaultdict[Path, set[str]] = defaultdict(set)
-    unnamed: list[Scored] = []
+    models: dict[Path, str] = {}
+    # A batch's failed requests name no model, and may come first, or in a file of their own.
+    failed: list[Scored] = []
     for scored in predictions:
         made = scored.made
         if made.model:
-            models[made.path].add(made.model)
-            runs[made.model, made.prompting].add(scored)
-        else:
-            unnamed.append(scored)
-        if len(runs) > MOST_RUNS:
-            break
-    for scored in unnamed:
-        path = scored.made.path
-        owner = next(iter(models[path])) if len(models[path]) == 1 else path
-        runs[owner, scored.made.prompting].add(scored)
+            models[made.path] = made.model
+        if made.failed and made.path not in models:
+            failed.append(scored)
+        elif len(runs) <= MOST_RUNS:
+            runs[models.get(made.path, made.path), made.prompting].add(scored)
+    for scored in failed:
+        path, prompting = scored.made.path, scored.made.prompting
+        owners = [owner for owner, asked in runs if asked == prompting]
+        runs[owners[0] if len(owners) == 1 else models.get(path, path), prompting].add(scored)
     if len(runs) > MOST_RUNS:
         raise InputError(f"a report compares at most {MOST_RUNS} models or styles. Give fewer.")
     if not runs:

@@ -23,7 +23,7 @@ class Scored(NamedTuple):
     def followed_format(self) -> bool:
         """Whether the response's last line is `#### ` and an answer."""
         last_line = (self.made.response or "").rstrip().rpartition("\n")[2]
-        return last_line.lstrip().startswith("#### ") and self.score.extracted is not None
+        return last_line.split(None, 1)[:1] == ["####"] and self.score.extracted is not None
 
 
 def score_predictions(

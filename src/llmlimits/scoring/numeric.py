@@ -171,4 +171,4 @@ def _is_rounding(short: str | None, long: str) -> bool:
 
 def _trails_off(text: str) -> bool:
     last = text[-200:].rstrip()[-1:] or "."
-    return (last.isascii() and last.isalpha()) or last in ",:=(+-*/"
+    return (last.isascii() and last.isalpha()) or last in ",:=({+-*/"

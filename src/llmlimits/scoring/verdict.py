@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from enum import StrEnum
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 Row = Mapping[str, Any]
 
@@ -47,9 +48,7 @@ def judge(
 ) -> Score:
     """One request's outcome: a failure or a cut-off is never counted as a wrong answer."""
     # An SDK's enum reads as "FinishReason.MAX_TOKENS".
-    reason = (
-        "" if finish_reason is None else str(finish_reason).strip(" .").lower().rpartition(".")[2]
-    )
+    reason = normalize("NFKC", str(finish_reason)).strip(" .").lower().rpartition(".")[2]
     if failed or reason == "error":
         return Score(Outcome.ERROR)
     cut_off = reason in TOKEN_LIMIT_REASONS
