@@ -33,7 +33,7 @@ _CONCLUDING = (
 _LAST_NUMBER = Tier(
     loose={
         # Not part of an expression, a rejected value, or the number of an item in a list.
-        "last_number": r"(?=[-+\d])(?<![-+±*/^%\d.])(?<!\de)(?<![\d)] [-+*/^%] )(?<!^[a-e]\) )"
+        "last_number": r"(?=[-+\d])(?<![a-z](?=-))(?<![-+±*/^%\d.])(?<!\de)(?<![\d)] [-+*/^%] )(?<!^[a-e]\) )"
         r"(?<! by )(?<! of )(?<!and )(?<!not )(?<!than )(?<!step )(?<!carry )"
         r"(?!^\d\d?[.)] +\S)(?=.?\d|\d)",
         "number_in_words": rf"(?:\A|{LINK} |\bbe )(?=[a-z])",
@@ -53,7 +53,7 @@ _ALTERNATIVE = re.compile(
 )
 _CLAUSE_ENDS = re.compile(
     rf"{CLOSERS}(?:$|[^a-zA-Z\d :=]"
-    r"|(?:times|in (?:total|all)|exactly|when|after|with no|as|it is)\b)",
+    r"|(?:times|in (?:total|all)|exactly|when|after|with no|as|it is|rather than|instead of)\b)",
     re.M,
 )
 _STATED = re.compile(r"(?:\bis|\bget|\d ?=|: ) ?$")
