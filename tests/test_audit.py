@@ -135,3 +135,9 @@ def test_the_binomial_tail(hits, misses, fiftieths):
         comb(rows, n) * chance**n * (1 - chance) ** (rows - n) for n in range(hits, rows + 1)
     )
     assert chance_of_at_least(hits, rows, float(chance)) == pytest.approx(float(exact), rel=1e-9)
+
+
+def test_one_row_is_not_called_at_the_floor(tmp_path):
+    printed = succeed("audit", build(tmp_path, "chess --config opening --set plies=2"))
+    assert "too few rows to tell\n" in printed
+    assert "Cells: 0 at the floor, 1 with too few rows" in printed

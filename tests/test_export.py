@@ -94,7 +94,7 @@ def test_examples_are_worked_train_rows_of_the_nearest_cell(tmp_path):
         ("--shots 2 --style cot", "goes with --style k-shot"),
         ("--config carry", "Choose from: classic"),
         (
-            f"--format openai --model m {PAPER} --top-p 0.654321 --seed 123456789",
+            f"--format openai --model m {PAPER} --top-p 0.654321 --seed 1234567890",
             "too long",
         ),
     ],

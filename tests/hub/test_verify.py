@@ -173,3 +173,9 @@ def test_a_repo_at_a_revision(hub, tiny):
         ".huggingface.yaml has been added",
     ):
         assert fault in report
+
+
+def test_a_folder_that_lost_its_manifest_is_not_passed_over(tiny):
+    (build(tiny.parent, "words") / "manifest.json").unlink()
+    for command in ("verify", "publish --dry-run"):
+        assert "words is not a dataset folder" in cli(command, tiny.parent).stderr

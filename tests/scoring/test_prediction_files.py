@@ -173,7 +173,12 @@ def test_each_choice_of_a_batch_result_is_a_sample(tmp_path):
         (json.dumps(NATIVE).encode()[:-1], "the array never ends"),
         (parquet([{"id": "x", "response": 1e23}]), "has lost digits"),
         (b'{"custom_id": "x", "result": {}}', "not laid out as one"),
-        (b'{"custom_id": "x", "body": {"messages": []}}', 'no "id"'),
+        (b'{"custom_id": "x", "body": {"messages": []}}', "this is a batch request"),
+        (b'{"id": {"0": "x"}, "response": {"0": "1"}}', 'orient="records"'),
+        (b"id,response\nx,\"['#### 7', '#### 0']\"", "a record of its own"),
+        (b'{"id": "x", "response": ["7", "0"]}', "a record of its own"),
+        (b"id,response,settings\nx,7,warm", '"settings" must be like'),
+        (b"id,response,settings\nx,7,{'temperature': 0.0}\nx,7,temperature=1", "temperature 1"),
     ],
     ids=lambda value: str(value[:30]),
 )

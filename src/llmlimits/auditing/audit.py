@@ -78,6 +78,7 @@ def _audit_cell(dataset: str, sample: Sample) -> Audit:
         "best_shortcut": best if most_hits else None,
         "best_score": most_hits / count,
         "scores": {name: hits[name] / count for name in hits},
+        "has_enough_rows": floor**count < SIGNIFICANCE,
         "above_floor": above,
         "easy": list(dict.fromkeys(filter(None, reasons.values()))),
         "unexplained": [name for name, reason in reasons.items() if not reason],

@@ -24,6 +24,8 @@ def format_audit(audit: Audit) -> str:
 def verdict_on(cell: Audit) -> str:
     if cell["unexplained"]:
         return f"ABOVE THE FLOOR: {', '.join(cell['unexplained'])}"
+    if not cell["has_enough_rows"]:
+        return "too few rows to tell"
     return f"easy: {', '.join(cell['easy'])}" if cell["easy"] else "at the floor"
 
 
@@ -31,8 +33,11 @@ def conclusion(audit: Audit) -> str:
     cells = audit["cells"]
     above = sum(bool(cell["above_floor"]) for cell in cells)
     unexplained = sum(bool(cell["unexplained"]) for cell in cells)
+    untold = sum(not cell["has_enough_rows"] for cell in cells)
+    too_few = f"{untold:,} with too few rows to tell, " * bool(untold)
     return (
-        f"Cells: {len(cells) - above:,} at the floor, {above - unexplained:,} labelled as easy, "
+        f"Cells: {len(cells) - above - untold:,} at the floor, {too_few}"
+        f"{above - unexplained:,} labelled as easy, "
         f"{unexplained:,} above the floor with no label."
     )
 

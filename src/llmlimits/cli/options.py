@@ -18,7 +18,7 @@ def _parse_overrides(
             raise click.BadParameter(f"{setting!r} is not AXIS=V1,V2, such as digits=7,100.")
         # Else digits=10,000 would be read as the two values 10 and 0.
         if any(len(part) == 3 and part.startswith("0") for part in parts[1:]):
-            raise click.BadParameter(f"in {setting!r}, commas separate values: write 10000.")
+            raise click.BadParameter(f"in {setting!r}, commas separate values, not thousands.")
         overrides.setdefault(axis.strip().lower(), []).extend(parts)
     return overrides
 

@@ -36,5 +36,6 @@ def report(
     points = write_report(folder, read_manifest(folder), made, out, plots).breaking_points
     lines = [[f"{title} {twin}", run, str(point)] for (run, title, twin), point in points.items()]
     header = ["series", "model", "breaking point (95% interval)"]
-    table = [*aligned([header, *lines], left=(0, 1, 2)), ""] if lines else []
-    click.echo("\n".join([*table, f"Wrote {out / PAGE_FILE}"]))
+    none = "No breaking points: they need answered rows at two or more sizes of a series."
+    table = aligned([header, *lines], left=(0, 1, 2)) if lines else [none]
+    click.echo("\n".join([*table, "", f"Wrote {out / PAGE_FILE}"]))

@@ -10,7 +10,7 @@ from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
 from llmlimits.building.texts import texts_for
 from llmlimits.releases import is_official, release_of
-from llmlimits.scoring.errors import InputError
+from llmlimits.scoring.errors import InputError, quoted
 from llmlimits.scoring.folder import MANIFEST_FILE, Manifest
 from llmlimits.scoring.sources import Release
 from llmlimits.verifying.verify import Status, verify_folder
@@ -33,8 +33,11 @@ def pack(
     release = release_of(manifest, namespace, name)
     try:
         validate_repo_id(release.repo)
-    except HFValidationError as problem:
-        raise InputError(f"the Hub allows no repo of that name. {problem}") from None
+    except HFValidationError:
+        raise InputError(
+            f"the Hub allows no repo of that name: {quoted(release.repo)}. --namespace and --name "
+            'each take letters, digits and single "-", "_" or ".", and no "/".'
+        ) from None
     if not is_official(manifest) and str(name).lower() == manifest["dataset"]:
         raise InputError(
             f"{folder} has another seed, grid or row count than the official release, so it "

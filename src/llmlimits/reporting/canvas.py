@@ -1,6 +1,7 @@
 """What all plots share: panels, colours and the scale of sizes."""
 
 from collections.abc import Iterable, Sequence
+from textwrap import fill
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
@@ -41,6 +42,13 @@ def panels(count: int, columns: int = 3, height: float = 2.7) -> tuple[Figure, l
     return figure, [figure.add_subplot(lines, columns, number + 1) for number in range(count)]
 
 
+def wrapped(text: str, width: int = 44) -> str:
+    """On up to three lines. Runs often differ only at the end of their names, so that is kept."""
+    if len(text) > 2.5 * width:
+        text = f"{text[:width]}...{text[-width * 4 // 3 :]}"
+    return fill(text, width)
+
+
 def size_axis(axes: Axes, sizes: Iterable[int], label: str) -> None:
     ticks = sorted(set(sizes))
     if ticks[-1] > 12:
@@ -62,6 +70,9 @@ def add_legend(figure: Figure, all_axes: Sequence[Axes]) -> None:
     # Not get_legend_handles_labels, which drops a name that starts with an underscore.
     drawn = (each for axes in all_axes for each in [*axes.lines, *axes.patches])
     entries = {name: each for each in drawn if (name := each.get_gid())}
-    names = [name if len(name) < 60 else name[:57] + "..." for name in entries]
-    columns = max(1, int(figure.get_figwidth() * 13 / (max(map(len, names), default=0) + 8)))
+    room = int(figure.get_figwidth() * 13)
+    names = [wrapped(name, room - 10) for name in entries]
+    columns = max(1, room // (max(map(len, names), default=0) + 8))
+    lines = sum(name.count("\n") + 1 for name in names) / columns
+    figure.set_figheight(figure.get_figheight() + 0.18 * max(lines - 2, 0))
     figure.legend(entries.values(), names, loc="outside lower center", ncols=columns, frameon=False)

@@ -9,7 +9,15 @@ from matplotlib.ticker import PercentFormatter
 
 from llmlimits.analysis.findings import Findings, Series
 from llmlimits.analysis.runs import Run
-from llmlimits.reporting.canvas import Plot, add_legend, colour, panels, share_axis, size_axis
+from llmlimits.reporting.canvas import (
+    Plot,
+    add_legend,
+    colour,
+    panels,
+    share_axis,
+    size_axis,
+    wrapped,
+)
 from llmlimits.scoring.summary import wilson_interval
 
 _ACCURACY = (
@@ -30,6 +38,7 @@ def accuracy_plot(
         axes.plot(sizes, [p.floor for p in first], ":", color="0.4", gid="guessing floor")
         shortcuts = [point.best_shortcut for point in first]
         axes.plot(sizes, shortcuts, "x-", color="0.65", lw=0.8, zorder=1, gid="best shortcut")
+        axes.plot([], [], "^", color="0.4", gid="breaking point")
         _frame(axes, each)
         share_axis(axes)
     add_legend(figure, all_axes)
@@ -45,7 +54,7 @@ def _draw_run(axes: Axes, findings: Findings, series: Series, run: Run, ink: str
         look = {"color": ink, "markerfacecolor": "white" if place else ink}
         means, label = [np.mean(of) for of in tried.values()], f"{run.name} {twin}".strip()
         axes.plot(list(tried), means, "o--" if place else "o-", ms=3.5, gid=label, **look)  # type: ignore[arg-type]
-        axes.fill_between(list(tried), low, high, color=ink, alpha=0.13, lw=0)
+        _band(axes, list(tried), low, high, ink)
         found = findings.breaking_points.get((run.name, series.title, twin))
         if found and isinstance(found.estimate, float):
             axes.plot(found.estimate, -0.03, "^", clip_on=False, zorder=5, **look)  # type: ignore[arg-type]
@@ -62,7 +71,8 @@ def twins_plot(name: str, findings: Findings, series: Sequence[Series]) -> Plot:
             means, ink = [gap.mean for gap in gaps.values()], colour(number)
             axes.plot(list(gaps), means, "o-", color=ink, ms=3.5, gid=run.name)
             low, high = [gap.low for gap in gaps.values()], [gap.high for gap in gaps.values()]
-            axes.fill_between(list(gaps), low, high, color=ink, alpha=0.13, lw=0)
+            _band(axes, list(gaps), low, high, ink)
+        axes.set_ylabel("\nless ".join(each.twins))
         axes.axhline(0, color="0.4", lw=0.8)
         axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
         _frame(axes, each)
@@ -121,12 +131,19 @@ def _word_bars(
             heights = [by_size[size][word] for size in sizes]
             axes.bar(list(map(str, sizes)), heights, bottom=below, color=colour(number), gid=word)
             below += heights
-        axes.set(title=run.name, xlabel=series[0].config.size_axis, ylabel="responses")
+        axes.set(title=wrapped(run.name), xlabel=series[0].config.size_axis, ylabel="responses")
         axes.set_ylim(0, 1.05 * max(of.total() for each in counts for of in each.values()))
     add_legend(figure, all_axes)
     return Plot(name, title, "How many responses there are of each kind, at each size.", figure)
 
 
+def _band(
+    axes: Axes, sizes: list[int], low: Sequence[float], high: Sequence[float], ink: str
+) -> None:
+    # The edge is all that shows of a band at one size.
+    axes.fill_between(sizes, low, high, color=ink, alpha=0.13, lw=6 * (len(sizes) == 1))
+
+
 def _frame(axes: Axes, series: Series) -> None:
-    axes.set_title(series.title.replace(",", ", ").replace(" ", "\n", len(series.title) > 44))
+    axes.set_title(wrapped(series.title.replace(",", ", ")))
     size_axis(axes, (point.size for point in series.points), series.config.size_axis)

@@ -13,7 +13,7 @@ from llmlimits.analysis.findings import Findings, Series
 from llmlimits.analysis.positions import PositionCounts
 from llmlimits.analysis.runs import Run
 from llmlimits.figures import Map
-from llmlimits.reporting.canvas import MOST_PANELS, Plot, panels
+from llmlimits.reporting.canvas import MOST_PANELS, Plot, panels, wrapped
 
 _SHADES = colormaps["viridis"].with_extremes(bad="white")
 _MOST_LABELLED = 12
@@ -48,7 +48,7 @@ def map_plot(name: str, wanted: Map, findings: Findings) -> Plot | None:
         image = _shade(axes, shares)
         axes.set_xticks(range(len(across)), list(map(str, across)))
         axes.set_yticks(range(len(down)), list(map(str, down)))
-        axes.set(title=run.name, xlabel=wanted.across, ylabel=wanted.down)
+        axes.set(title=wrapped(run.name), xlabel=wanted.across, ylabel=wanted.down)
     figure.colorbar(image, ax=all_axes, format=PercentFormatter(1), shrink=0.8)
     return Plot(name, wanted.title, "Accuracy in per cent.", figure)
 
@@ -70,10 +70,13 @@ def positions_plot(
     }
     if not (shown := list(counted.items())[:MOST_PANELS]):
         return None
-    figure, all_axes = panels(len(shown), len(runs) if 1 < len(runs) <= 4 else 3, height=2.4)
+    figure, all_axes = panels(len(shown), len(runs) if 1 < len(runs) <= 4 else 3, height=2.7)
     for axes, ((series_title, run_name, size_axis), by_size) in zip(all_axes, shown, strict=True):
         image = draw_positions(axes, by_size)
-        axes.set(title=f"{run_name}\n{series_title.replace(',', ', ')}", ylabel=size_axis)
+        axes.set(
+            title=f"{wrapped(run_name)}\n{wrapped(series_title.replace(',', ', '))}",
+            ylabel=size_axis,
+        )
     figure.colorbar(image, ax=all_axes, format=PercentFormatter(1), aspect=40, fraction=0.02)
     caption = (
         "The share of answers that are right at each position. Beside each line, the share whose "

@@ -31,7 +31,11 @@ class Folder(Protocol):
 
 def folders_in(directory: Path) -> list[Path]:
     """The dataset folders directly inside `directory`; if there are none, `directory` itself."""
-    found = sorted(path.parent for path in directory.glob(f"[!.]*/{MANIFEST_FILE}"))
+    # One that has lost its manifest still counts, so that it is refused and not passed over.
+    signs = (directory.glob(f"[!.]*/{name}") for name in (MANIFEST_FILE, "*/*-00000-*.parquet"))
+    found = sorted(
+        {directory / path.relative_to(directory).parts[0] for of in signs for path in of}
+    )
     return found if found and not (directory / MANIFEST_FILE).exists() else [directory]
 
 
@@ -83,7 +87,8 @@ def opened_shard(path: Path) -> Iterator[pq.ParquetFile]:
         with pq.ParquetFile(path) as shard:
             yield shard
     except (OSError, pa.ArrowException) as problem:
-        raise InputError(f"cannot read {path}: {problem}. Build or download it again.") from None
+        reason = str(problem).rstrip(". ")
+        raise InputError(f"cannot read {path}: {reason}. Build or download it again.") from None
 
 
 def rows_in(table: pa.Table | pa.RecordBatch) -> Iterator[Row]:

@@ -33,7 +33,8 @@ _CONCLUDING = (
 _LAST_NUMBER = Tier(
     loose={
         # Not part of an expression, a rejected value, or the number of an item in a list.
-        "last_number": r"(?=[-+\d])(?<![a-z](?=-))(?<![-+±*/^%\d.])(?<!\de)(?<![\d)] [-+*/^%] )(?<!^[a-e]\) )"
+        "last_number": r"(?=[-+\d])(?<![a-z](?=-))(?<![-+±*/^%\d.])"
+        r"(?<!\de)(?<![\d)] [-+*/^%] )(?<!^[a-e]\) )"
         r"(?<! by )(?<! of )(?<!and )(?<!not )(?<!than )(?<!step )(?<!carry )"
         r"(?!^\d\d?[.)] +\S)(?=.?\d|\d)",
         "number_in_words": rf"(?:\A|{LINK} |\bbe )(?=[a-z])",

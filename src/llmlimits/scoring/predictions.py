@@ -1,5 +1,6 @@
 """Predictions, from files in any of the known forms."""
 
+import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from pathlib import Path
@@ -8,10 +9,12 @@ from typing import NamedTuple
 from llmlimits.scoring.errors import InputError, quoted
 from llmlimits.scoring.harnesses import Harnesses
 from llmlimits.scoring.prompting import Prompting, prompting_of, untagged_id
-from llmlimits.scoring.records import Layout, Record, column_name, read_records
+from llmlimits.scoring.records import ONE_SAMPLE_EACH, Layout, Record, column_name, read_records
 
 _NO_ERROR = {"", "0", "0.0", "false", "none", "null", "nan"}
 _EXACT_IN_A_FLOAT = 10**15
+_SETTING_IN_TEXT = re.compile(r"""(\w++)["']? ?[:=] ?["']?(\d[\d.e-]*+)""")
+_PANDAS_TABLES = [{"columns", "index", "data"}, {"schema", "data"}]
 _UNSTATED = Prompting()
 
 
@@ -53,6 +56,12 @@ def _native(record: Record, layout: Layout) -> Record:
     fields = {column_name(key): value for key, value in record.items()}
     if len(fields) < len(record):
         raise InputError(f"two of the keys {quoted(list(record))} differ only in case or spaces.")
+    if "custom_id" in fields and {"body", "params"} & fields.keys():
+        raise InputError("this is a batch request. Submit the file, and score the results.")
+    if isinstance(fields.get(layout.id_column), dict) or fields.keys() in _PANDAS_TABLES:
+        raise InputError('this is a whole table. With pandas, save it with orient="records".')
+    if isinstance(fields.get(layout.response_column), list):
+        raise InputError(f'"response" must be text, not a list. {ONE_SAMPLE_EACH}')
     for own, column in zip(("id", "response"), layout, strict=False):
         if column not in fields and not (own == "response" and _has_failed(fields)):
             raise InputError(
@@ -66,9 +75,9 @@ def _prediction(fields: Record, path: Path, place: str) -> Prediction:
     if not isinstance(fields["id"], str) or not fields["id"]:
         raise InputError(f'"id" must be text, not {quoted(fields["id"])}.')
     row_id, prompting = untagged_id(fields["id"].strip().lower())
-    style, settings = _text(fields, "style"), fields.get("settings")
+    style, settings = _text(fields, "style"), _settings(fields.get("settings"))
     if not prompting and (style or settings):
-        prompting = prompting_of(style, settings if isinstance(settings, dict) else {})
+        prompting = prompting_of(style, settings)
     return Prediction(
         row_id,
         _text(fields, "response"),
@@ -79,6 +88,17 @@ def _prediction(fields: Record, path: Path, place: str) -> Prediction:
         path,
         place,
     )
+
+
+def _settings(given: object) -> Record:
+    """A table holds them as text, as JSON or as Python prints it."""
+    if isinstance(given, dict):
+        return given
+    text = str(given or "").strip()
+    found = dict(_SETTING_IN_TEXT.findall(text))
+    if text and not found and not text.startswith("{"):
+        raise InputError(f'"settings" must be like {{"temperature": 0.7}}, not {quoted(given)}.')
+    return found
 
 
 def _has_failed(fields: Record) -> bool:

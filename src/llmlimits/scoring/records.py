@@ -23,6 +23,8 @@ Records = Iterator[tuple[str, Record]]
 
 LONGEST_RECORD = 256_000_000
 
+ONE_SAMPLE_EACH = "Give each sample a record of its own, with the same id."
+
 _JSON_CHUNK = 1 << 20
 _LINES_ABOVE_HEADER = 50
 # NaN is how an empty cell comes out of pandas.
@@ -30,6 +32,8 @@ _DECODER = json.JSONDecoder(
     parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
 )
 _BETWEEN_RECORDS = re.compile(r"[\s,]*+")
+# Whole replies in a list, as pandas writes it; not one answer that is a list of cells or moves.
+_LIST_OF_REPLIES = re.compile(r"""\[["'](?=.*?(?:####|\\n|[a-z]{2} [a-z]{2})).*["']\]""")
 _SPREADSHEET_ROUNDING = re.compile(r"-?\d(?:[.,]\d++)?E\+\d++")
 
 
@@ -119,6 +123,8 @@ def _table_records(file: TextIO, layout: Layout) -> Records:
                     f"line {line}: a spreadsheet has rounded the response to {response}. "
                     "Import that column as text, and save it again."
                 )
+            if _LIST_OF_REPLIES.fullmatch(response):
+                raise InputError(f"line {line}: the response is a list. {ONE_SAMPLE_EACH}")
             if any(map(str.strip, cells)) and list(map(column_name, cells[:2])) != header[:2]:
                 yield f"line {line}", {layout.response_column: ""} | record
             line = above + rows.line_num + 1

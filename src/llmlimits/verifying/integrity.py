@@ -80,7 +80,7 @@ def row_faults(folder: Folder, manifest: Manifest) -> Iterator[str]:
                 tally.add(shard["config"], shard["split"], rows)
         except (InputError, InvalidOutput, KeyError) as problem:
             if folder.joinpath(shard["path"]).exists():
-                yield f"{shard['path']} is not valid: {problem}"
+                yield f"{shard['path']} is not valid: {str(problem).split('.parquet: ', 1)[-1]}"
             return
     if miscounted := list((expected - tally.counts) | (tally.counts - expected)):
         place = miscounted[0]
