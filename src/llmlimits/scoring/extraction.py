@@ -9,6 +9,15 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from llmlimits.scoring.disowning import (
+    ASIDE,
+    DECLINED,
+    DOUBT,
+    FAULT,
+    NULL_ANSWER,
+    SOMEONE_ELSES,
+    WITHDRAWN,
+)
 from llmlimits.scoring.turns import reply_to, without_reasoning
 
 # These bounds keep the time linear, and are far above what a real response needs.
@@ -40,56 +49,6 @@ AMENDMENTS = {
     r" (?:actually |have )?(?:be|been|read)"
     r"|i meant?|make that|it(?:'s| is)(?: actually)?|actually|i get|correction)\b"
 }
-
-# Ways of going back on an answer. The stronger the words, the more rules may replace it.
-_SECOND_THOUGHT = r"wait|actually|hmm|sorry|hold on|no,|i meant?\b"
-_ADMISSION = (
-    r"i (?:made an? (?:\w+ )?(?:mistake|error|slip)|forgot|dropped|missed|mis(?:calc|count|read))"
-    r"|(?:my|for the) (?:mistake|bad|error|slip)|correction\b|corrected\b|oops|edit:|update:"
-)
-_THAT_ANSWER = r"(?<!if )(?:it|(?:that|this)(?: answer| result| row| line| sequence)?)"
-_REJECTION = (
-    rf"{_THAT_ANSWER}(?:'s| is| was) "
-    r"(?:wrong|incorrect|illegal|invalid|an? (?:mistake|error|typo)"
-    r"|not (?:quite )?(?:right|correct|legal|valid))"
-    rf"|{_THAT_ANSWER} (?:fails|(?:doesn't|does not|won't) work)"
-    r"|(?:that|this) can(?:'t|not) be (?:right|correct)|(?:scratch|scrap) that|withdraw|retract"
-    r"|(?:ignore|disregard) (?:that|this|the (?:\w+ )?above)"
-)
-GIVING_UP = (
-    r"i (?:don't|do not) (?:trust|know\.)|have no answer"
-    r"|(?:can't|cannot|won't|(?:not |un|\w+n't )able to) "
-    r"(?:decide|pick|narrow|commit|(?:say|tell|determine) which"
-    r"|(?:give|offer) (?:you )?(?:an|any|a final|it as an|the right) (?:answer|row|line))"
-)
-_DOUBT = re.compile(rf"\b(?:{_SECOND_THOUGHT}|{_ADMISSION}|{_REJECTION}|{GIVING_UP})", re.I)
-_FAULT = re.compile(rf"\b(?:{_ADMISSION}|{_REJECTION})", re.I)
-_PART_REJECTED = (
-    rf"(?:{_SECOND_THOUGHT}|{_ADMISSION})[^\n]{{0,100}}?\b(?:is (?:illegal|not legal)|replace"
-    r"|(?:move|ply|cell|digit)\b[^.\n]{0,20}? should be(?![^\n]{0,40}\bit is\b))"
-)
-# After another number, "that's wrong" may mean that one.
-_WITHDRAWN = re.compile(
-    rf"\A\D{{0,300}}?\b(?:{_REJECTION}|{_PART_REJECTED})|\b(?:{GIVING_UP})", re.IGNORECASE
-)
-_SOMEONE_ELSES = re.compile(
-    r"\b(?:(?<!i )(?:might|may|could) (?:say|think|guess|argue|assume)|(?<!i )claim\w*)[^.:\n]*+$",
-    re.IGNORECASE,
-)
-_DECLINED = re.compile(
-    r"#### \W{0,4}(?:none|unknown|unsure|impossible|n/a|not possible"
-    r"|no (?:such|valid|legal|solution|answer)|(?:i )?(?:can't|cannot))\b",
-    re.IGNORECASE,
-)
-_NULL_ANSWER = re.compile(r'"answer" *+: *+(?:null|"")(?=[^{}]{0,2000}+\}[\s`]*+\Z)')
-_ASIDE = re.compile(
-    r"\b(?:check(?! (?:if|whether|how))|verif|confirm|proof)(?s:.*)"
-    r"|\b(?:note\b|by the way|for (?:comparison|reference)|fun fact|tip:|if (?:you|we|i)\b).*"
-    r"|, (?:(?:al)?though|whereas)\b.*| \([a-z]{2}[^()\n]{0,200}+\)"
-    r"|(?<=\n)\([a-z].*"
-    r"|\b(?:want to|would you|do you|can you|shall|what is)\b[^\n?]{0,200}+\?",
-    re.IGNORECASE,
-)
 
 
 class Tier:
@@ -136,7 +95,7 @@ class AnswerKind(Protocol):
 
 def find_answer(response: str, question: str, kind: AnswerKind, cut_off: bool) -> Found:
     reply, opening = reply_to(question, without_reasoning(response))
-    if opening and not _DOUBT.search(reply, opening.rfind("\n") + 1, len(opening) + _WINDOW):
+    if opening and not DOUBT.search(reply, opening.rfind("\n") + 1, len(opening) + _WINDOW):
         found = _find_in_reply(opening, kind, firm_only=True)
         if found.rule:
             return found
@@ -149,7 +108,7 @@ def _find_in_reply(reply: str, kind: AnswerKind, firm_only: bool) -> Found:
         return Found(value, "requested_format")
     if not earlier and (value := kind.plain(last_line)):
         return Found(value, "whole_response")
-    if _DECLINED.match(last_line) or _NULL_ANSWER.search(reply[-_WINDOW:]):
+    if DECLINED.match(last_line) or NULL_ANSWER.search(reply[-_WINDOW:]):
         return Found(None, "declined")
     text = kind.tidy(_within_reach(reply))
     found = _find_by_tier(text, kind, firm_only)
@@ -177,7 +136,7 @@ def _find_by_tier(text: str, kind: AnswerKind, firm_only: bool) -> Found:
     for tier in kind.marked:
         if found := _find_last(text, 0, tier, kind, firm_only):
             return found
-    main_text = _ASIDE.sub(lambda aside: "." + " " * (len(aside[0]) - 1), text)
+    main_text = ASIDE.sub(lambda aside: "." + " " * (len(aside[0]) - 1), text)
     tail = max(len(text) - _WINDOW, 0)
     for tier in kind.unmarked:
         for candidate in dict.fromkeys([main_text, text]):
@@ -188,11 +147,11 @@ def _find_by_tier(text: str, kind: AnswerKind, firm_only: bool) -> Found:
 
 def _find_correction(after: str, kind: AnswerKind, firm_only: bool) -> Found | None:
     """What replaces an answer, given the text `after` it. A withdrawal alone leaves no answer."""
-    doubt = _DOUBT.search(after)
+    doubt = DOUBT.search(after)
     if not doubt:
         return None
-    withdrawn = _WITHDRAWN.search(after)
-    admitted = _FAULT.search(after, doubt.start())
+    withdrawn = WITHDRAWN.search(after)
+    admitted = FAULT.search(after, doubt.start())
     unmarked = kind.unmarked if withdrawn else kind.unmarked[:1] if admitted else []
     for tier in [*kind.marked, kind.amending, *unmarked]:
         if found := _find_last(after, doubt.start(), tier, kind, firm_only):
@@ -209,7 +168,7 @@ def _find_last(
         cue = cues.pop()
         rule = str(cue.lastgroup)
         is_usable = rule in tier.firm or not firm_only
-        if rule in PHRASES and _SOMEONE_ELSES.search(text, max(cue.start() - 40, 0), cue.start()):
+        if rule in PHRASES and SOMEONE_ELSES.search(text, max(cue.start() - 40, 0), cue.start()):
             is_usable = False
         reading = kind.read(text, cue.end(), end, rule) if is_usable else None
         if reading:

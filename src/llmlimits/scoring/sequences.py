@@ -9,7 +9,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from llmlimits.scoring.extraction import AMENDMENTS, GAP, GIVING_UP, MARKS, PHRASES, Reading, Tier
+from llmlimits.scoring.disowning import GIVING_UP
+from llmlimits.scoring.extraction import AMENDMENTS, GAP, MARKS, PHRASES, Reading, Tier
 
 _LONGEST_TRACE = 20_000
 _LOOK_BACK = 300
