@@ -14,5 +14,4 @@ _TENTH = np.uint64(2**64 // 10 + 1)
 
 def split_of(problems: Hashes | np.uint64) -> NDArray[np.int64]:
     """Each problem's split, as a place in SPLITS."""
-    places: NDArray[np.int64] = _SPLIT_OF_TENTH[(problems // _TENTH).view(np.int64)]
-    return places
+    return np.asarray(_SPLIT_OF_TENTH[(problems // _TENTH).view(np.int64)], np.int64)
