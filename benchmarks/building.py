@@ -58,7 +58,9 @@ def one_cell(name: str, split: str, rows: int, workers: int = 1) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="only check that it runs")
-    shrink, repeats = (500, 1) if parser.parse_args().quick else (1, 3)
+    parser.add_argument("--repeats", type=int, default=1, help="take the best of so many runs")
+    options = parser.parse_args()
+    shrink, repeats = 500 if options.quick else 1, options.repeats
     with TemporaryDirectory() as scratch:
 
         def command(arguments: str) -> list[str]:

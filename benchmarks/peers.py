@@ -17,7 +17,7 @@ import reasoning_gym
 PLIES = 30 + 16
 
 
-def gym(task: str, rows: int, folder: Path, **settings: int) -> None:
+def gym(task: str, rows: int, folder: Path, **settings: object) -> None:
     items = reasoning_gym.create_dataset(task, size=rows, seed=1, **settings)
     pq.write_table(pa.Table.from_pylist(list(items)), folder / "peer.parquet")
 
@@ -38,7 +38,8 @@ def playouts(rows: int, folder: Path) -> None:
 PEERS = {
     "products7": partial(gym, "products", min_digits=7, max_digits=7),
     "products100": partial(gym, "products", min_digits=100, max_digits=100),
-    "expressions": partial(gym, "basic_arithmetic", min_terms=16, max_terms=16),
+    # Without division, which we do not have, and on which it can stall for minutes.
+    "expressions": partial(gym, "basic_arithmetic", min_terms=16, max_terms=16, operators="+-*"),
     "automata": automata,
     "chess": playouts,
 }

@@ -81,6 +81,7 @@ def compare(name: str, cases: Sequence[Case], repeats: int) -> None:
     }
     table, ours = [], 0.0
     for scorer, judge in judges.items():
+        judge(cases[0])  # So that no lazy import is timed.
         rate = 0.0
         for _ in range(repeats):
             started = time.process_time()
@@ -133,10 +134,12 @@ def time_commands(sizes: Sequence[int], repeats: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Times scoring.")
     parser.add_argument("--quick", action="store_true", help="only check that it runs")
-    quick = parser.parse_args().quick
-    time_commands([100] if quick else [3_500, 1_000_000], 1 if quick else 3)
+    parser.add_argument("--repeats", type=int, default=1, help="take the best of so many runs")
+    options = parser.parse_args()
+    quick, repeats = options.quick, options.repeats
+    time_commands([100] if quick else [3_500, 1_000_000], repeats)
     for name, cases in load_cases():
-        compare(name, cases[:80] if quick else cases, 1 if quick else 3)
+        compare(name, cases[:80] if quick else cases, repeats)
     time_other_scorers(2 if quick else 100)
 
 
