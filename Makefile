@@ -9,13 +9,16 @@ SOURCES := $(shell find src/llmlimits generators schemas dataset_cards -type f -
 INSTALLED := $(VENV)/.installed-$(SOURCES)
 LINKS := $(wildcard build/__editable__*)
 
-.PHONY: datasets test lint bench gallery clean
+.PHONY: datasets test test-extras lint bench gallery clean
 
 datasets: $(INSTALLED)
 	$(BIN)/llmlimits build $(ARGS)
 
 test: lint
 	$(BIN)/pytest $(ARGS)
+
+test-extras: $(INSTALLED) $(VENV)/.dev-extras
+	$(BIN)/pytest tests/extras $(ARGS)
 
 lint: $(INSTALLED) $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -42,7 +45,7 @@ $(INSTALLED): pyproject.toml constraints.txt $(if $(LINKS),,relink) | $(BIN)/pyt
 	$(INSTALL) --editable .
 	@rm -f $(VENV)/.installed-* && touch $@
 
-$(VENV)/.dev $(VENV)/.bench: $(VENV)/.%: pyproject.toml constraints.txt | $(INSTALLED)
+$(VENV)/.dev $(VENV)/.dev-extras $(VENV)/.bench: $(VENV)/.%: pyproject.toml constraints.txt | $(INSTALLED)
 	$(INSTALL) --editable '.[$*]'
 	@touch $@
 

@@ -16,8 +16,9 @@ settings.load_profile("seeded")
 
 # Set before the Hub's client is imported: no test may reach the real Hub, or the user's token.
 _HUB, _HOME = Hub(), TemporaryDirectory()
-for name in [name for name in os.environ if name.startswith(("HF_", "HUGGING"))]:
-    del os.environ[name]
+_USERS_OWN = {
+    name: os.environ.pop(name) for name in list(os.environ) if name.startswith(("HF_", "HUGGING"))
+}
 os.environ |= {
     "HF_ENDPOINT": _HUB.url,
     "HF_HOME": _HOME.name,
@@ -40,6 +41,15 @@ def hub(tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "home/hub"))
     return _HUB
+
+
+@pytest.fixture(scope="session")
+def with_real_models():
+    """The environment for a child process that downloads public models, without a token."""
+    ours = ("HF_ENDPOINT", "HF_HOME", "HF_HUB_OFFLINE")
+    kept = {name: value for name, value in os.environ.items() if name not in ours}
+    tokenless = {name: value for name, value in _USERS_OWN.items() if "TOKEN" not in name}
+    return kept | tokenless | {"HF_HUB_DISABLE_IMPLICIT_TOKEN": "1"}
 
 
 @pytest.fixture

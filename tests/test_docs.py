@@ -3,26 +3,20 @@
 import json
 import os
 import re
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-from llmlimits.registry import dataset_names, load_generator
+import manual
+from llmlimits.registry import load_generator
+from manual import OWN_DATASETS, PAGES
 from support import ROOT, python, rows_of, write_lines
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 ADDING = ROOT / "docs/adding-a-dataset.md"
-OWN_DATASETS = [name for name in dataset_names() if name != "words"]
 
 
 def run(command, folder, **settings):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = os.environ | {"PATH": path, "HF_HOME": str(folder / "cache")} | settings
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+    return manual.run(command, folder, os.environ | {"HF_HOME": str(folder / "cache")} | settings)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -31,19 +25,11 @@ def test_links_resolve(page):
         assert (page.parent / target).exists(), target
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if p != ADDING], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if p != ADDING and not manual.needs_extras(p)], ids=lambda p: p.name
+)
 def test_examples_run(page, release, tmp_path):
-    (tmp_path / "out").mkdir()
-    for name in OWN_DATASETS:
-        (tmp_path / "out" / name).symlink_to(release(name))
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    blocks = re.findall(r"```(python|sh)\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
-    for language, code in blocks:
-        if not code.startswith("make "):  # CI runs those itself.
-            run(
-                [sys.executable, "-c", code] if language == "python" else ["sh", "-ec", code],
-                tmp_path,
-            )
+    manual.run_examples(page, release, tmp_path, os.environ | {"HF_HOME": str(tmp_path / "cache")})
 
 
 def test_the_example_dataset_installs_builds_and_scores(tmp_path):

@@ -1,0 +1,1 @@
+"""Our datasets and scorer inside other people's harnesses."""
