@@ -9,14 +9,16 @@ from llmlimits.scoring.verdict import Outcome, Score
 if TYPE_CHECKING:
     from llmlimits.building.table import generate
     from llmlimits.evaluating import score, solution
+    from llmlimits.streaming.dataset import stream
 
-__all__ = ["InputError", "Outcome", "Score", "generate", "score", "solution"]
+__all__ = ["InputError", "Outcome", "Score", "generate", "score", "solution", "stream"]
 
 # Imported on first use, so that `llmlimits --help` does not wait for NumPy and Arrow.
 _HOMES = {
     "generate": "llmlimits.building.table",
     "score": "llmlimits.evaluating",
     "solution": "llmlimits.evaluating",
+    "stream": "llmlimits.streaming.dataset",
 }
 
 

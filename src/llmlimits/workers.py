@@ -8,7 +8,9 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, wait
 from contextlib import contextmanager
-from typing import NamedTuple, ParamSpec, TypeVar
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 Arguments = ParamSpec("Arguments")
 Item = TypeVar("Item")
@@ -31,6 +33,20 @@ class InlineExecutor(Executor):
         return done
 
 
+@dataclass
+class _CheckingExecutor(Executor):
+    executor: Executor
+    check: Callable[[], object]
+
+    def submit(self, task: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
+        return self.executor.submit(_run_checked, self.check, partial(task, *args, **kwargs))
+
+
+def _run_checked(check: Callable[[], object], task: Callable[[], Result]) -> Result:
+    check()
+    return task()
+
+
 class Workers(NamedTuple):
     executor: Executor
     number: int
@@ -46,8 +62,16 @@ class Workers(NamedTuple):
             while pending:
                 yield pending.popleft().result()
         finally:
-            # After a failure, nothing may still be writing when a draft is removed.
-            wait([running for running in pending if not running.cancel()])
+            abandon(pending)
+
+    def checking(self, check: Callable[[], object]) -> "Workers":
+        """The same workers, each running `check` before every task."""
+        return Workers(_CheckingExecutor(self.executor, check), self.number)
+
+
+def abandon(tasks: Iterable[Future[Result]]) -> None:
+    """Waits for those that have started: nothing may still be writing when a draft is removed."""
+    wait([running for running in tasks if not running.cancel()])
 
 
 THIS_PROCESS = Workers(InlineExecutor(), 1)

@@ -60,10 +60,10 @@ def test_a_linked_folder_stays_a_link(tiny, tmp_path):
 
 
 def test_a_running_builds_draft_is_not_debris(tiny):
-    with replacement.replacing(tiny) as draft:
-        (draft / "work").touch()
+    with replacement.replacing(tiny) as workspace:
+        (workspace.draft / "work").touch()
         build(tiny.parent, TINY, "--seed 1")
-        assert (draft / "work").exists()
+        assert (workspace.draft / "work").exists()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has renameat2")
@@ -123,8 +123,8 @@ def test_builds_that_race_for_one_folder_all_succeed_and_one_wins(tmp_path):
     target, whole = tmp_path / "out/algd", contents(source)
 
     def replace(_):
-        with replacement.replacing(target) as draft:
-            shutil.copytree(source, draft, dirs_exist_ok=True)
+        with replacement.replacing(target) as workspace:
+            shutil.copytree(source, workspace.draft, dirs_exist_ok=True)
 
     with ThreadPoolExecutor(6) as threads:
         list(threads.map(replace, range(300)))

@@ -1,6 +1,5 @@
 """Draws one block of a stream's candidates and sends each to its split. Runs in a worker."""
 
-from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from llmlimits.building.plan import Stream
-from llmlimits.columns import Hashes
+from llmlimits.columns import Hashes, Mask
 from llmlimits.grid import Cell
 from llmlimits.protocol import Identity, Problems
 from llmlimits.randomness import Dice, hash_of
@@ -17,54 +16,88 @@ from llmlimits.scoring.folder import SPLITS
 from llmlimits.splitting import split_of
 
 _TEST, _NO_SPLIT = SPLITS.index("test"), len(SPLITS)
+_NUMBER = "candidate number"
+_MEASURED_CANDIDATES = 8
+
+BySplit = dict[str, Problems]
+"""Problems with the columns that `numbers_of` and `fingerprints_of` read."""
 
 
-class Candidates(NamedTuple):
-    """The candidates of one block that belong to one split."""
+class Share(NamedTuple):
+    """One of several readers' problems: those whose fingerprint leaves this remainder."""
 
-    numbers: NDArray[np.int64]
-    """Their places in the stream."""
-    problems: Problems
-    """With a column of question fingerprints for each twin: see `fingerprints_of`."""
+    remainder: int = 0
+    readers: int = 1
+
+    def split(self, readers: int, reader: int) -> "Share":
+        return Share(self.remainder + reader * self.readers, readers * self.readers)
+
+
+EVERYTHING = Share()
 
 
 class Block(NamedTuple):
-    by_split: dict[str, Candidates]
-    end: int
-    bytes_per_candidate: float
+    """Some consecutive candidates of a stream, and which of them are wanted."""
+
+    stream: Stream
+    first: int
+    size: int
+    splits: tuple[str, ...]
+    test_only: Hashes
+    share: Share
+
+
+def numbers_of(problems: Problems) -> NDArray[np.int64]:
+    """Their places in the stream."""
+    return np.asarray(problems[_NUMBER])
 
 
 def fingerprints_of(problems: Problems, cell: Cell) -> Hashes:
     return np.asarray(problems[cell.name])
 
 
-def draw_block(
-    stream: Stream, first: int, count: int, splits: Collection[str], test_only: Hashes
-) -> Block:
-    generator, drawn_as = stream.generator, stream.drawn_as
-    key = hash_of(stream.dataset, drawn_as.config, drawn_as.name, str(stream.seed))
-    problems = generator.draw(drawn_as, Dice(key, first, count))
-    drawn, homes = _route(stream, problems, test_only)
+def labels_of(stream: Stream, problems: Problems) -> Problems:
+    """All that choosing among them takes, and nothing of the problems themselves."""
+    return problems.select([_NUMBER, *(twin.name for twin in stream.twins)])
+
+
+def bytes_per_candidate(stream: Stream) -> int:
+    return int(_draw(stream, 0, _MEASURED_CANDIDATES).nbytes // _MEASURED_CANDIDATES + 1)
+
+
+def draw_block(block: Block) -> BySplit:
+    stream = block.stream
+    problems = _draw(stream, block.first, block.size)
+    drawn, homes = _route(stream, problems, block.test_only)
+    if block.share != EVERYTHING:
+        homes[drawn[0].problem % block.share.readers != block.share.remainder] = _NO_SPLIT
     by_split = {}
-    for split in splits:
+    for split in block.splits:
         places = np.flatnonzero(homes == SPLITS.index(split))
         if not len(places):
             continue
         wanted = problems.take(places)
-        solved, keep = generator.solve(drawn_as, wanted)
+        solved, keep = stream.generator.solve(stream.drawn_as, wanted)
         questions = [identity.question[places] for identity in drawn]
         if solved is not wanted:
-            completed, new_homes = _route(stream, solved, test_only)
+            completed, new_homes = _route(stream, solved, block.test_only)
             questions = [identity.question for identity in completed]
             keep = keep & (new_homes == SPLITS.index(split))
         for twin, fingerprints in zip(stream.twins, questions, strict=True):
             solved = solved.append_column(twin.name, pa.array(fingerprints))
-        by_split[split] = Candidates(first + places[keep], keep_only(solved, keep))
-    return Block(by_split, first + count, problems.nbytes / count)
+        numbered = solved.append_column(_NUMBER, pa.array(block.first + places))
+        by_split[split] = keep_only(numbered, keep)
+    return by_split
 
 
-def keep_only(problems: Problems, keep: NDArray[np.bool_]) -> Problems:
+def keep_only(problems: Problems, keep: Mask) -> Problems:
     return problems if keep.all() else problems.filter(keep)
+
+
+def _draw(stream: Stream, first: int, count: int) -> Problems:
+    cell = stream.drawn_as
+    key = hash_of(stream.dataset, cell.config, cell.name, str(stream.seed))
+    return stream.generator.draw(cell, Dice(key, first, count))
 
 
 def _route(
@@ -84,6 +117,7 @@ def _route(
 
 def _home_of(problems: Hashes, test_only: Hashes) -> NDArray[np.int64]:
     homes = split_of(problems)
-    held_out = pc.indices_nonzero(pc.is_in(problems, pa.array(test_only))).to_numpy()
-    homes[held_out[homes[held_out] != _TEST]] = _NO_SPLIT
+    if len(test_only):
+        held_out = pc.indices_nonzero(pc.is_in(problems, pa.array(test_only))).to_numpy()
+        homes[held_out[homes[held_out] != _TEST]] = _NO_SPLIT
     return homes

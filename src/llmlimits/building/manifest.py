@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from llmlimits.building.plan import Plan
+from llmlimits.building.provenance import this_program
 from llmlimits.building.shards import WrittenShard
-from llmlimits.building.texts import this_program
 from llmlimits.scoring.folder import FOLDER_FORMAT, SPLITS, Manifest
 from llmlimits.storage.digest import Digest
 

@@ -27,14 +27,14 @@ def generate(
     grid as `--set` does: `axes={"operation": "mul", "digits": [7, 100]}`.
     """
     counts = {split: ROWS_PER_CELL.get(split, 0) if rows is None else rows}
-    return _table(_streams(dataset, config, seed, counts, axes or {}), counts)
+    return _table(streams_of(dataset, config, seed, counts, axes or {}), counts)
 
 
 def sample(
     dataset: str, config: str | None, seed: int, rows: int, axes: Mapping[str, object]
 ) -> pa.Table:
     """About `rows` test rows, spread evenly over the grid, with twins kept together."""
-    streams = _streams(dataset, config, seed, {}, axes)
+    streams = streams_of(dataset, config, seed, {}, axes)
     problems = ceil(rows / len(streams[0].cells))
     cells = min(problems, len(streams))
     spread = [streams[(2 * place + 1) * len(streams) // (2 * cells)] for place in range(cells)]
@@ -42,18 +42,18 @@ def sample(
     return table[: problems * len(streams[0].cells)]
 
 
-def _streams(
+def streams_of(
     dataset: str,
     config: str | None,
     seed: int,
     rows_per_cell: Mapping[str, int],
     axes: Mapping[str, object],
-) -> Sequence[Stream]:
+) -> list[Stream]:
     name = load_generator(dataset).configs[0].name if config is None else config
     overrides = {axis: _as_list(values) for axis, values in axes.items()}
     [plan] = make_plans([dataset], [name], overrides, seed, rows_per_cell)
     [streams] = plan.streams.values()
-    return streams
+    return list(streams)
 
 
 def _table(streams: Sequence[Stream], rows_per_cell: Mapping[str, int]) -> pa.Table:
@@ -61,10 +61,14 @@ def _table(streams: Sequence[Stream], rows_per_cell: Mapping[str, int]) -> pa.Ta
     batches = [
         side_by_side(twins).cast(schema)
         for stream in streams
-        for _, problems in select_problems(stream, rows_per_cell)
-        for twins in make_rows(stream, problems)
+        for twins in make_rows(stream, _all_problems(stream, rows_per_cell))
     ]
     return pa.Table.from_batches(batches, schema)
+
+
+def _all_problems(stream: Stream, rows_per_cell: Mapping[str, int]) -> pa.RecordBatch:
+    blocks = [chosen.problems for chosen in select_problems(stream, rows_per_cell)]
+    return pa.concat_batches(blocks) if blocks else pa.record_batch({})
 
 
 def _as_list(values: object) -> list[object]:

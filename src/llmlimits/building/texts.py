@@ -2,24 +2,20 @@
 
 import hashlib
 import json
-from importlib.metadata import version
 from pathlib import Path
 
 from llmlimits.auditing.audit import audit_folder
+from llmlimits.building.provenance import this_program
 from llmlimits.bundling import score_script
 from llmlimits.cards.card import ROWS_AUDITED, render_card
 from llmlimits.registry import load_generator
 from llmlimits.scoring.folder import MANIFEST_FILE, Manifest
 from llmlimits.scoring.sources import Release
-from llmlimits.storage.replacement import CARD_FILE
+from llmlimits.storage.ownership import CARD_FILE
 from llmlimits.validation import InvalidOutput, manifest_fault
 from llmlimits.workers import Workers
 
 SCHEMA_FILE, SCRIPT_FILE = "schema.json", "score.py"
-
-
-def this_program() -> str:
-    return f"llmlimits {version('llmlimits-datasets')}"
 
 
 def texts_for(

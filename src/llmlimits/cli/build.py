@@ -1,14 +1,20 @@
 """`llmlimits build`."""
 
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from llmlimits.cli.options import seed_option, set_option, workers_option
 from llmlimits.defaults import ROWS_PER_CELL
+
+if TYPE_CHECKING:
+    from llmlimits.building.plan import Plan
+    from llmlimits.workers import Workers
 
 
 def _rows_option(split: str) -> Callable[[Any], Any]:
@@ -25,8 +31,9 @@ def _rows_option(split: str) -> Callable[[Any], Any]:
     "--out",
     default="out",
     show_default=True,
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Each dataset gets a folder of its name in here.",
+    type=click.Path(file_okay=False),
+    metavar="FOLDER_OR_URL",
+    help="Each dataset gets a folder of its name in here. A URL is opened by fsspec.",
 )
 @click.option("--config", "configs", multiple=True, help="Build only this config; may repeat.")
 @set_option
@@ -34,42 +41,55 @@ def _rows_option(split: str) -> Callable[[Any], Any]:
 @_rows_option("validation")
 @_rows_option("train")
 @workers_option
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 def build(
     datasets: tuple[str, ...],
     seed: int,
-    out: Path,
+    out: str,
     configs: tuple[str, ...],
     overrides: dict[str, list[str]],
     workers: int | None,
+    scheduler: str | None,
     **rows_per_cell: int,
 ) -> None:
     """Build DATASETS, or every dataset, as folders that load_dataset opens."""
-    from tqdm import tqdm
-
-    from llmlimits.building.build import build_dataset
     from llmlimits.building.plan import make_plans
+    from llmlimits.cluster import dask_workers
     from llmlimits.registry import dataset_names
+    from llmlimits.storage.destination import destination
     from llmlimits.workers import local_workers, useful_workers
 
     counts = {split: rows_per_cell[split] for split in ROWS_PER_CELL}
     plans = make_plans(datasets or dataset_names(), configs, overrides, seed, counts)
-    seconds = sum(plan.expected_seconds for plan in plans)
-    with local_workers(workers or useful_workers(seconds)) as pool:
+    parent, seconds = destination(out), sum(plan.expected_seconds for plan in plans)
+    with (
+        dask_workers(scheduler, workers)
+        if scheduler
+        else local_workers(workers or useful_workers(seconds))
+    ) as pool:
         for plan in plans:
-            name, total = plan.generator.name, plan.expected_rows
-            bar = tqdm(
-                desc=name, total=total, unit=" rows", unit_scale=True, leave=False, disable=None
-            )
-            try:
-                with bar:
-                    manifest = build_dataset(plan, out / name, pool, bar.update)
-            except (OSError, BrokenExecutor, MemoryError) as failure:
-                raise click.ClickException(
-                    f"could not build {out / name}: {str(failure) or 'out of memory'}\n"
-                    "Any earlier build there is unchanged."
-                ) from None
+            folder = parent / plan.generator.name
             gap = "" if plan is plans[0] else "\n"
-            click.echo(gap + "\n".join(_report(out / name, manifest)))
+            click.echo(gap + "\n".join(_report(folder, _build_one(plan, folder, pool))))
+
+
+def _build_one(plan: "Plan", folder: Path, pool: "Workers") -> dict[str, Any]:
+    from tqdm import tqdm
+
+    from llmlimits.building.build import build_dataset, is_resumable
+
+    name, total = plan.generator.name, plan.expected_rows
+    bar = tqdm(desc=name, total=total, unit=" rows", unit_scale=True, leave=False, disable=None)
+    resuming = partial(bar.write, f"Resuming an interrupted build of {folder}.", sys.stderr)
+    try:
+        with bar:
+            return build_dataset(plan, folder, pool, bar.update, resuming)
+    except (OSError, BrokenExecutor, MemoryError) as failure:
+        way_on = " The same command resumes this one." if is_resumable(plan) else ""
+        raise click.ClickException(
+            f"could not build {folder}: {str(failure) or 'out of memory'}\n"
+            f"Any earlier build there is unchanged.{way_on}"
+        ) from None
 
 
 def _report(folder: Path, manifest: dict[str, Any]) -> Iterator[str]:

@@ -15,7 +15,7 @@ from llmlimits.publishing.package import Package
 from llmlimits.releases import is_official
 from llmlimits.scoring.errors import InputError, quoted
 from llmlimits.scoring.folder import MANIFEST_FILE, Manifest
-from llmlimits.storage.replacement import CARD_FILE
+from llmlimits.storage.ownership import CARD_FILE
 from llmlimits.validation import manifest_fault
 
 

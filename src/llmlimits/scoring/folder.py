@@ -84,7 +84,7 @@ def find_rows(folder: Folder, manifest: Manifest, ids: Sequence[str]) -> Iterato
 @contextmanager
 def opened_shard(path: Path) -> Iterator[pq.ParquetFile]:
     try:
-        with pq.ParquetFile(path) as shard:
+        with path.open("rb") as file, pq.ParquetFile(file) as shard:
             yield shard
     except (OSError, pa.ArrowException) as problem:
         reason = str(problem).rstrip(". ")

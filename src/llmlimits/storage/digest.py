@@ -8,6 +8,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -35,6 +36,16 @@ class Digest:
     def extend(self, later: "Digest") -> None:
         for place, runs in later._runs.items():
             self._append(place, later.rows[place], bytes(runs))
+
+    def as_json(self) -> list[Any]:
+        return [[place, self.rows[place], runs.hex()] for place, runs in self._runs.items()]
+
+    @classmethod
+    def from_json(cls, places: list[Any]) -> "Digest":
+        digest = cls()
+        for place, rows, runs in places:
+            digest._append(tuple(place), rows, bytes.fromhex(runs))
+        return digest
 
     def hex(self) -> str:
         whole = hashlib.sha256()

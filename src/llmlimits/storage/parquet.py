@@ -15,16 +15,18 @@ def write_parquet(path: Path, batches: Iterable[pa.RecordBatch]) -> None:
     first = next(rest)
     # A text column is a dictionary where it is constant, which may not be in every cell.
     alike = (batch if batch.schema == first.schema else batch.cast(first.schema) for batch in rest)
-    path.parent.mkdir(exist_ok=True)
-    with pq.ParquetWriter(
-        path,
-        first.schema,
-        compression="snappy",
-        use_dictionary=[field.name for field in first.schema if field.type != pa.string()],
-        write_statistics=["cell", "size"],
-        write_page_index=True,
-        store_schema=False,  # So that readers see plain strings, not dictionaries.
-    ) as writer:
+    with (
+        path.open("wb") as file,
+        pq.ParquetWriter(
+            file,
+            first.schema,
+            compression="snappy",
+            use_dictionary=[field.name for field in first.schema if field.type != pa.string()],
+            write_statistics=["cell", "size"],
+            write_page_index=True,
+            store_schema=False,  # So that readers see plain strings, not dictionaries.
+        ) as writer,
+    ):
         for group in _row_groups(chain([first], alike)):
             writer.write_batch(group)
 

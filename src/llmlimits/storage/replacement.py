@@ -1,4 +1,4 @@
-"""Replaces a dataset folder in one step, and never one that holds anything else."""
+"""Replaces a local dataset folder in one step."""
 
 import ctypes
 import os
@@ -11,33 +11,44 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from llmlimits.scoring.errors import InputError
-from llmlimits.scoring.folder import MANIFEST_FILE, file_sha256, read_manifest
+from llmlimits.storage.ownership import check_replaceable
+from llmlimits.storage.workspace import Workspace, workspace_prefix
 
-CARD_FILE = "README.md"
-
-_SYSTEM_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__"}
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 
 
 @contextmanager
-def replacing(folder: Path) -> Iterator[Path]:
-    """An empty draft folder, which takes the place of `folder` if the block succeeds."""
+def replacing(folder: Path, key: str | None = None) -> Iterator[Workspace]:
     target = folder.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    prefix = f".{target.name}.building-"
+    prefix = workspace_prefix(target) + (f"{key}-" if key else "")
     with ExitStack() as at_the_end:
         with _one_at_a_time(target.parent):
-            _clear_dead_builds(target, prefix)
+            dead = _dead_builds(target)
+            for root in dead:
+                _restore(root, target)
             check_replaceable(folder)
-            workspace = Path(tempfile.mkdtemp(prefix=prefix, dir=target.parent))
-            at_the_end.callback(_clear, workspace, target)
-            at_the_end.enter_context(FileLock(workspace / "lock"))  # Shows that this one is alive.
-        (workspace / "draft").mkdir()
-        yield workspace / "draft"
-        with _one_at_a_time(target.parent):
-            check_replaceable(folder)  # A file may have been saved there during a long build.
-            _swap_in(workspace, target)
+            alike = (root for root in dead if key and root.name.startswith(prefix))
+            resumed = next((root for root in alike if Workspace(root).holds_work()), None)
+            for root in set(dead) - {resumed}:
+                _clear(root, target)
+            root = resumed or Path(tempfile.mkdtemp(prefix=prefix, dir=target.parent))
+            clearing = at_the_end.enter_context(ExitStack())
+            clearing.callback(_clear, root, target)
+            at_the_end.enter_context(FileLock(root / "lock"))  # Shows that this one is alive.
+        workspace = Workspace(root, is_resumed=bool(resumed))
+        workspace.make_folders()
+        try:
+            yield workspace
+            with _one_at_a_time(target.parent):
+                check_replaceable(folder)  # A file may have been saved there during a long build.
+                # After the swap the draft holds the previous build, which must not be resumed.
+                shutil.rmtree(workspace.scratch)
+                _swap_in(root, target)
+        except BaseException:
+            if key and workspace.holds_work():
+                clearing.pop_all()
+            raise
 
 
 @contextmanager
@@ -53,43 +64,12 @@ def _one_at_a_time(directory: Path) -> Iterator[None]:
         yield
 
 
-def check_replaceable(folder: Path) -> None:
-    if not folder.exists():
-        return
-    if not folder.is_dir():
-        raise InputError(f"{folder} is a file. Move it, or choose another --out.")
-    present = {
-        path.relative_to(folder)
-        for path in folder.rglob("*")
-        if (path.is_symlink() or not path.is_dir())
-        and _SYSTEM_LITTER.isdisjoint(path.relative_to(folder).parts)
-    }
-    try:
-        manifest = read_manifest(folder)
-    except InputError:
-        written = set()
-    else:
-        written = {MANIFEST_FILE, *manifest["files"], *(s["path"] for s in manifest["shards"])}
-        card = folder / CARD_FILE
-        if card.is_file() and file_sha256(card) != manifest["files"].get(CARD_FILE):
-            raise InputError(
-                f"{card} has been edited, and a build would replace it. "
-                "Move or delete it, or choose another --out."
-            )
-    if foreign := sorted(path.as_posix() for path in present if path.as_posix() not in written):
-        names = ", ".join(foreign[:3]) + (f" and {len(foreign) - 3:,} more" if foreign[3:] else "")
-        raise InputError(
-            f"{folder} holds files that no build wrote ({names}), so it will not be replaced. "
-            "Move them, or choose another --out."
-        )
-
-
-def _swap_in(workspace: Path, target: Path) -> None:
-    draft = workspace / "draft"
+def _swap_in(root: Path, target: Path) -> None:
+    draft = Workspace(root).draft
     if not _exchange(draft, target):
-        # Two steps. If the build dies between them, `_clear` puts the previous one back.
+        # Two steps. If the build dies between them, `_restore` puts the previous one back.
         with suppress(FileNotFoundError):
-            target.rename(workspace / "previous")
+            target.rename(root / "previous")
         draft.rename(target)
 
 
@@ -101,16 +81,21 @@ def _exchange(first: Path, second: Path) -> bool:
     return False
 
 
-def _clear_dead_builds(target: Path, prefix: str) -> None:
-    for workspace in target.parent.iterdir():
+def _dead_builds(target: Path) -> list[Path]:
+    dead = []
+    for root in target.parent.iterdir():
         with suppress(OSError):  # Includes the Timeout from a build that is still running.
-            if workspace.name.startswith(prefix):
-                with FileLock(workspace / "lock", blocking=False):
-                    pass
-                _clear(workspace, target)
+            if root.name.startswith(workspace_prefix(target)):
+                with FileLock(root / "lock", blocking=False):
+                    dead.append(root)
+    return dead
 
 
-def _clear(workspace: Path, target: Path) -> None:
-    if (workspace / "previous").exists() and not target.exists():
-        (workspace / "previous").rename(target)
-    shutil.rmtree(workspace, ignore_errors=True)
+def _restore(root: Path, target: Path) -> None:
+    if (root / "previous").exists() and not target.exists():
+        (root / "previous").rename(target)
+
+
+def _clear(root: Path, target: Path) -> None:
+    _restore(root, target)
+    shutil.rmtree(root, ignore_errors=True)

@@ -8,14 +8,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import yaml
 
-from llmlimits.building.texts import SCHEMA_FILE, SCRIPT_FILE, this_program
+from llmlimits.building.provenance import this_program
+from llmlimits.building.texts import SCHEMA_FILE, SCRIPT_FILE
 from llmlimits.bundling import is_script_of
 from llmlimits.cards.front_matter import data_configs
 from llmlimits.protocol import Generator
 from llmlimits.scoring.errors import InputError
 from llmlimits.scoring.folder import Folder, Manifest, file_sha256
 from llmlimits.storage.digest import ROWS_PER_RUN, Digest, Place
-from llmlimits.storage.replacement import CARD_FILE
+from llmlimits.storage.ownership import CARD_FILE
 from llmlimits.storage.sampling import batches_of
 from llmlimits.validation import InvalidOutput, RowSchema
 

@@ -11,6 +11,7 @@ from llmlimits.building.plan import Plan, make_plans
 from llmlimits.scoring.errors import InputError, quoted
 from llmlimits.scoring.folder import SPLITS, Folder, Manifest, shard_paths
 from llmlimits.storage.sampling import batches_of
+from llmlimits.storage.workspace import Workspace
 from llmlimits.workers import Workers
 
 _ROWS_COMPARED_AT_ONCE = 1024
@@ -30,10 +31,12 @@ def plan_of(manifest: Manifest) -> Plan:
 
 def regeneration_fault(folder: Folder, manifest: Manifest, workers: Workers) -> str | None:
     with TemporaryDirectory() as scratch:
-        fresh = write_rows(plan_of(manifest), Path(scratch), workers)
+        workspace = Workspace(Path(scratch))
+        workspace.make_folders()
+        fresh = write_rows(plan_of(manifest), workspace, workers)
         for config, split in ((config, split) for config in fresh["grid"] for split in SPLITS):
             stored = batches_of(folder, shard_paths(manifest, config, split))
-            expected = batches_of(Path(scratch), shard_paths(fresh, config, split))
+            expected = batches_of(workspace.draft, shard_paths(fresh, config, split))
             if difference := _first_difference(stored, expected):
                 return f"the first row that differs is {config}/{split} {difference}"
     keys = (key for key in ("digest", "grid", "counts") if fresh[key] != manifest[key])

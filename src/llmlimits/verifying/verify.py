@@ -3,7 +3,7 @@
 from enum import Enum
 from typing import NamedTuple
 
-from llmlimits.building.texts import this_program
+from llmlimits.building.provenance import this_program
 from llmlimits.protocol import Generator
 from llmlimits.registry import dataset_names, load_generator
 from llmlimits.scoring.errors import InputError

@@ -1,0 +1,70 @@
+"""Where a build works: a draft of the dataset folder, and scratch files that outlive a crash.
+
+Any task may run twice, or be killed, so each file appears whole under a name that its content has
+earned. The folder may be local or in an object store.
+"""
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+from uuid import uuid4
+
+import pyarrow as pa
+
+from llmlimits.randomness import hash_of
+
+_UNFINISHED = "unfinished-"
+
+
+def name_for(*parts: object) -> str:
+    return hash_of(*parts)[:12].hex()
+
+
+def workspace_prefix(folder: Path) -> str:
+    """How the names of the workspaces beside `folder` start."""
+    return f".{folder.name}.building-"
+
+
+class Workspace(NamedTuple):
+    root: Path
+    is_resumed: bool = False
+
+    @property
+    def draft(self) -> Path:
+        return self.root / "draft"
+
+    @property
+    def scratch(self) -> Path:
+        return self.root / "scratch"
+
+    def make_folders(self) -> None:
+        for folder in (self.draft, self.scratch):
+            folder.mkdir(parents=True, exist_ok=True)
+
+    def holds_work(self) -> bool:
+        files = self.scratch.iterdir() if self.scratch.exists() else ()
+        return any(not file.name.startswith(_UNFINISHED) for file in files)
+
+    def unfinished_file(self) -> Path:
+        return self.scratch / f"{_UNFINISHED}{uuid4().hex}"
+
+    def write(self, name: str, content: bytes | pa.Buffer) -> None:
+        unfinished = self.unfinished_file()
+        unfinished.write_bytes(memoryview(content))
+        unfinished.replace(self.scratch / name)
+
+    def write_batches(self, name: str, batches: Mapping[str, pa.RecordBatch]) -> None:
+        schema = next((batch.schema for batch in batches.values()), pa.schema([]))
+        sink = pa.BufferOutputStream()
+        with pa.ipc.new_file(sink, schema.with_metadata({"keys": json.dumps([*batches])})) as file:
+            for batch in batches.values():
+                file.write_batch(batch)
+        self.write(name, sink.getvalue())
+
+    def read_batches(
+        self, name: str, keys: Iterable[str] | None = None
+    ) -> dict[str, pa.RecordBatch]:
+        file = pa.ipc.open_file(pa.py_buffer((self.scratch / name).read_bytes()))
+        stored = json.loads(file.schema.metadata[b"keys"])
+        return {key: file.get_batch(stored.index(key)) for key in keys or stored}
