@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
+from llmlimits.scoring.startup import skip_pandas
+
 Arguments = ParamSpec("Arguments")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -100,6 +102,7 @@ def local_workers(number: int) -> Iterator[Workers]:
 
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C.
+    skip_pandas()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 

@@ -15,7 +15,7 @@ from llmlimits.building.rows import make_rows, side_by_side
 from llmlimits.scoring.folder import file_sha256
 from llmlimits.storage.digest import ROWS_PER_RUN, Digest
 from llmlimits.storage.parquet import write_parquet
-from llmlimits.storage.workspace import Workspace, name_for
+from llmlimits.storage.workspace import Workspace, finish, name_for
 
 # Tuning: neither changes a row or the digest.
 _ROWS_PER_SHARD = 1 << 18
@@ -112,5 +112,5 @@ def _write_afresh(workspace: Workspace, shard: Shard) -> WrittenShard:
         "sha256": file_sha256(unfinished),
     }
     (workspace.draft / shard.config).mkdir(exist_ok=True)
-    unfinished.replace(workspace.draft / path)
+    finish(unfinished, workspace.draft / path)
     return WrittenShard(entry, digest)

@@ -5,7 +5,6 @@ from operator import contains
 from pathlib import Path
 
 import jinja2
-import pyarrow.parquet as pq
 
 from llmlimits.auditing.audit import Audit
 from llmlimits.auditing.display import conclusion, verdict_on
@@ -15,7 +14,7 @@ from llmlimits.grid import describe_axes
 from llmlimits.protocol import Generator
 from llmlimits.releases import build_options, is_official
 from llmlimits.scoring.display import percent
-from llmlimits.scoring.folder import Manifest
+from llmlimits.scoring.folder import Manifest, opened_shard
 from llmlimits.scoring.sources import Release
 from llmlimits.scoring.verdict import Row
 from llmlimits.storage.sampling import first_rows
@@ -68,7 +67,7 @@ def render_card(
 def _example(manifest: Manifest, folder: Path, config: str) -> Row:
     """A row from a little way into the config: past the trivial cells, short of the longest."""
     path = next(shard["path"] for shard in manifest["shards"] if shard["config"] == config)
-    with pq.ParquetFile(folder / path) as shard:
+    with opened_shard(folder / path) as shard:
         rows = shard.read_row_group(0, columns=["id", "cell", "question", "prompt", "answer"])
     return dict(rows.slice(len(rows) // 8, 1).to_pylist()[0])
 

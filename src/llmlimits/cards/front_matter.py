@@ -3,14 +3,14 @@
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 import yaml
 
-from llmlimits.scoring.folder import Manifest, shard_paths
+from llmlimits.scoring.folder import Manifest, opened_shard, shard_paths
 
 
 def front_matter(manifest: Manifest, folder: Path) -> str:
-    schema = pq.read_schema(folder / manifest["shards"][0]["path"])
+    with opened_shard(folder / manifest["shards"][0]["path"]) as shard:
+        schema = shard.schema_arrow
     built = {config: counts for config, counts in manifest["counts"].items() if counts}
     header = {
         "license": "mit",
@@ -54,8 +54,12 @@ def data_configs(manifest: Manifest) -> list[dict[str, object]]:
 
 def _bytes(folder: Path, paths: list[str]) -> int:
     """The size before compression. Without one, `datasets` ignores the row counts and warns."""
-    files = (pq.read_metadata(folder / path) for path in paths)
-    return sum(f.row_group(n).total_byte_size for f in files for n in range(f.num_row_groups))
+    total = 0
+    for path in paths:
+        with opened_shard(folder / path) as shard:
+            groups = map(shard.metadata.row_group, range(shard.num_row_groups))
+            total += sum(group.total_byte_size for group in groups)
+    return total
 
 
 def _feature(data_type: pa.DataType) -> dict[str, str]:

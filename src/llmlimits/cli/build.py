@@ -56,9 +56,11 @@ def build(
     from llmlimits.building.plan import make_plans
     from llmlimits.cluster import dask_workers
     from llmlimits.registry import dataset_names
+    from llmlimits.scoring.startup import skip_pandas
     from llmlimits.storage.destination import destination
     from llmlimits.workers import local_workers, useful_workers
 
+    skip_pandas()
     counts = {split: rows_per_cell[split] for split in ROWS_PER_CELL}
     plans = make_plans(datasets or dataset_names(), configs, overrides, seed, counts)
     parent, seconds = destination(out), sum(plan.expected_seconds for plan in plans)

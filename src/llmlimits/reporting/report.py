@@ -12,7 +12,7 @@ from matplotlib import rc_context
 from llmlimits.analysis.findings import Findings, find
 from llmlimits.analysis.runs import runs_of
 from llmlimits.auditing.audit import audit_folder
-from llmlimits.building.texts import this_program
+from llmlimits.building.provenance import this_program
 from llmlimits.cards.card import ROWS_AUDITED
 from llmlimits.figures import Positions
 from llmlimits.registry import load_generator

@@ -48,7 +48,7 @@ class _Arithmetic(NumberKind):
 def score_algd(row: Row, response: str, cut_off: bool) -> Score:
     question, answer = row["question"], str(row["answer"])
     found = find_answer(response, question, _Arithmetic(question), cut_off)
-    decimals = None if found.value == answer else _decimals(row)
+    decimals = _decimals(row) if found.value and not found.value.isdigit() else None
     return compare_numbers(found, answer, response, cut_off, decimals)
 
 

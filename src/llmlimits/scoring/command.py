@@ -19,6 +19,7 @@ from llmlimits.scoring.matching import one_run, score_predictions
 from llmlimits.scoring.predictions import read_predictions
 from llmlimits.scoring.records import Layout
 from llmlimits.scoring.sources import Release, folder_of_script, open_folder
+from llmlimits.scoring.startup import rare_collections, skip_pandas
 from llmlimits.scoring.summary import summarise
 from llmlimits.scoring.tally import Tally
 from llmlimits.scoring.verdict import Scorer
@@ -56,15 +57,17 @@ def score_command(
         parser.add_argument(f"--{name.replace('_', '-')}", default=default, help=explanation)
     options = parser.parse_intermixed_args(arguments)
 
+    skip_pandas()
     folder = own_folder() if own_folder else open_folder(options.source)
     manifest = read_manifest(folder)
     layout = Layout(options.id_column, options.response_column, options.encoding)
     predictions = one_run(read_predictions(options.predictions, layout))
     scores = score_predictions(folder, manifest, predictions, scorer_of(manifest["dataset"]))
     tally = Tally()
-    for scored in with_details(scores, options.details) if options.details else scores:
-        tally.add(scored)
-    summary = summarise(manifest, tally)
+    with rare_collections():
+        for scored in with_details(scores, options.details) if options.details else scores:
+            tally.add(scored)
+        summary = summarise(manifest, tally)
     return json.dumps(summary, indent=2) if options.json else format_summary(summary)
 
 

@@ -44,10 +44,9 @@ DECLINED = re.compile(
 )
 NULL_ANSWER = re.compile(r'"answer" *+: *+(?:null|"")(?=[^{}]{0,2000}+\}[\s`]*+\Z)')
 ASIDE = re.compile(
-    r"\b(?:check(?! (?:if|whether|how))|verif|confirm|proof)(?s:.*)"
-    r"|\b(?:note\b|by the way|for (?:comparison|reference)|fun fact|tip:|if (?:you|we|i)\b).*"
-    r"|, (?:(?:al)?though|whereas)\b.*| \([a-z]{2}[^()\n]{0,200}+\)"
-    r"|(?<=\n)\([a-z].*"
-    r"|\b(?:want to|would you|do you|can you|shall|what is)\b[^\n?]{0,200}+\?",
+    r"\b(?=[bcdfinpstvw])(?:(?:check(?! (?:if|whether|how))|verif|confirm|proof)(?s:.*)"
+    r"|(?:note\b|by the way|for (?:comparison|reference)|fun fact|tip:|if (?:you|we|i)\b).*"
+    r"|(?:want to|would you|do you|can you|shall|what is)\b[^\n?]{0,200}+\?)"
+    r"|, (?:(?:al)?though|whereas)\b.*| \([a-z]{2}[^()\n]{0,200}+\)|\((?<=\n.)[a-z].*",
     re.IGNORECASE,
 )

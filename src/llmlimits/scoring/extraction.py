@@ -44,6 +44,7 @@ PHRASES = {
     "answer_phrase": rf"(?<!wrong )(?<!incorrect ){_ANSWER}(?:{GAP}{_IS}|(?=\n)|,(?= -?\d))|^a:"
     r"|\bmakes the answer\b"
 }
+PHRASE_STARTS = "[armо答]"
 AMENDMENTS = {
     "correction": r"\b(?:(?:it|that|this|answer|result|row|line|sequence|moves) should"
     r" (?:actually |have )?(?:be|been|read)"
@@ -52,13 +53,21 @@ AMENDMENTS = {
 
 
 class Tier:
-    """Rules of equal rank. Only a `firm` rule can read a response that was cut off."""
+    """Rules of equal rank. Only a `firm` rule can read a response that was cut off.
 
-    def __init__(self, firm: Mapping[str, str] = {}, loose: Mapping[str, str] = {}) -> None:
+    `starts` matches wherever any cue does, and only spares trying them all at every character.
+    """
+
+    def __init__(
+        self, firm: Mapping[str, str] = {}, loose: Mapping[str, str] = {}, starts: str = ""
+    ) -> None:
         cues = "|".join(f"(?P<{name}>{cue})" for name, cue in {**firm, **loose}.items())
         # No cue starts inside a word, so the alternatives need not be tried there.
-        self.cues = re.compile(rf"(?<![a-z](?=[a-z]))(?:{cues})", re.IGNORECASE | re.MULTILINE)
+        self.cues = re.compile(rf"(?={starts})(?<![a-z](?=[a-z]))(?:{cues})", re.I | re.MULTILINE)
         self.firm, self.loose = frozenset(firm), frozenset(loose)
+
+
+MARKED = Tier(MARKS, starts=r"""[#\\<"'fc]""")
 
 
 class Reading(NamedTuple):

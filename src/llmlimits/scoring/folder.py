@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -69,16 +70,27 @@ def file_sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def find_rows(folder: Folder, manifest: Manifest, ids: Sequence[str]) -> Iterator[tuple[str, Row]]:
-    """The split and row of each of the distinct `ids` that the folder has."""
-    wanted, remaining = pa.array(ids, pa.string()), len(ids)
-    # Test shards first: they usually hold every id, and the far larger train shards stay closed.
-    for shard in sorted(manifest["shards"], key=lambda shard: SPLITS.index(shard["split"])):
-        if not remaining:
-            return
-        for row in _rows_in_shard(folder.joinpath(shard["path"]), shard["sha256"], wanted):
-            remaining -= 1
-            yield shard["split"], row
+class RowFinder:
+    """Looks rows up by id, many at a time. Each shard is checked against the manifest once."""
+
+    def __init__(self, folder: Folder, manifest: Manifest) -> None:
+        self._folder = folder
+        # Test shards first: they usually hold every id, and the larger train shards stay closed.
+        self._shards = deque(sorted(manifest["shards"], key=lambda s: SPLITS.index(s["split"])))
+        self._unchecked = {shard["path"]: shard["sha256"] for shard in self._shards}
+
+    def find(self, ids: Sequence[str]) -> Iterator[tuple[str, Row]]:
+        """The split and row of each of the distinct `ids` that the folder has."""
+        wanted, remaining = pa.array(ids, pa.string()), len(ids)
+        for _ in range(len(self._shards) if ids else 0):
+            path, split = self._shards[0]["path"], self._shards[0]["split"]
+            sha256 = self._unchecked.pop(path, None)
+            for row in _rows_in_shard(self._folder.joinpath(path), sha256, wanted):
+                remaining -= 1
+                yield split, row
+            if not remaining:
+                return  # Predictions are often in the rows' order, so the next search starts here.
+            self._shards.rotate(-1)
 
 
 @contextmanager
@@ -96,9 +108,9 @@ def rows_in(table: pa.Table | pa.RecordBatch) -> Iterator[Row]:
     return (_Row(columns, index) for index in range(len(table)))
 
 
-def _rows_in_shard(path: Path, sha256: str, wanted: pa.Array) -> Iterator[Row]:
+def _rows_in_shard(path: Path, sha256: str | None, wanted: pa.Array) -> Iterator[Row]:
     with opened_shard(path) as shard:
-        if file_sha256(path) != sha256:
+        if sha256 is not None and file_sha256(path) != sha256:
             raise OSError("it is not the file that the manifest lists")
         is_wanted = pc.is_in(shard.read(columns=["id"])["id"], value_set=wanted)
         for group in range(shard.num_row_groups):

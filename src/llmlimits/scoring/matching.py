@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from llmlimits.scoring.errors import InputError, quoted
-from llmlimits.scoring.folder import Folder, Manifest, find_rows
+from llmlimits.scoring.folder import Folder, Manifest, RowFinder
 from llmlimits.scoring.predictions import Prediction
 from llmlimits.scoring.verdict import Row, Score, Scorer, judge
 
@@ -30,9 +30,10 @@ def score_predictions(
     folder: Folder, manifest: Manifest, predictions: Iterable[Prediction], scorer: Scorer
 ) -> Iterator[Scored]:
     """Each prediction's score, in the order given."""
+    finder = RowFinder(folder, manifest)
     for chunk in _chunks(predictions):
         ids = list(dict.fromkeys(made.id for made in chunk))
-        rows = {row["id"]: (split, row) for split, row in find_rows(folder, manifest, ids)}
+        rows = {row["id"]: (split, row) for split, row in finder.find(ids)}
         if strangers := [made for made in chunk if made.id not in rows]:
             first = strangers[0]
             others = f", nor are {len(strangers) - 1:,} more" if strangers[1:] else ""

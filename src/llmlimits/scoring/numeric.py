@@ -7,7 +7,8 @@ from decimal import Decimal
 from llmlimits.scoring.extraction import (
     AMENDMENTS,
     GAP,
-    MARKS,
+    MARKED,
+    PHRASE_STARTS,
     PHRASES,
     Found,
     Reading,
@@ -18,12 +19,15 @@ from llmlimits.scoring.notation import one_notation
 from llmlimits.scoring.numerals import CLOSERS, LINK, TASK, read_chain, read_number, rounds_to
 from llmlimits.scoring.verdict import Outcome, Row, Score
 
-_PLAIN_NUMBER = re.compile(r"(-?[1-9](?:[0-9]{0,2}(?:,[0-9]{3})++|[0-9]*+)(?:\.[0-9]*[1-9])?|0)\.?")
+_PLAIN_NUMBER = re.compile(r"(-?[1-9](?:[0-9]*+|[0-9]{0,2}(?:,[0-9]{3})++)(?:|\.[0-9]*[1-9])|0)\.?")
 _NUMBER_THEN = r"(?<![-\d.])(?=-?\d[\d.]*+ is (?:{})(?![a-z]))"
 
 _MARKED = (
-    Tier(firm=MARKS),
-    Tier(firm={**PHRASES, "answer_after": _NUMBER_THEN.format(r"(?:\w+ ){1,3}answer")}),
+    MARKED,
+    Tier(
+        firm={**PHRASES, "answer_after": _NUMBER_THEN.format(r"(?:\w+ ){1,3}answer")},
+        starts=rf"[-\d]|{PHRASE_STARTS}",
+    ),
 )
 _RESTATED = {"restated_question": rf"{TASK}[ ),}}]*+(?:rounded[^\d.\n]{{0,30}}?)?\s?{LINK}"}
 _CONCLUDING = (
@@ -79,6 +83,7 @@ def unmarked_tiers(result_names: str) -> Sequence[Tier]:
             "conclusion": rf"\b(?:{_CONCLUDING})\b(?![^.\n]{{0,50}}{TASK}){GAP}{LINK}"
             r"|\bround(?:s|ed|ing)? -?[\d.]++ to\b",
         },
+        starts=rf"[-\d{TASK}acfhlprst{''.join(w[0] for w in result_names.split('|'))}]|\A",
     )
     return conclusions, _LAST_NUMBER
 

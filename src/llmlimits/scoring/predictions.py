@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,7 +54,8 @@ def read_predictions(paths: Sequence[Path], layout: Layout) -> Iterator[Predicti
 
 
 def _native(record: Record, layout: Layout) -> Record:
-    fields = {column_name(key): value for key, value in record.items()}
+    names = _column_names(tuple(record))
+    fields = dict(zip(names, record.values(), strict=True)) if names else record
     if len(fields) < len(record):
         raise InputError(f"two of the keys {quoted(list(record))} differ only in case or spaces.")
     if "custom_id" in fields and {"body", "params"} & fields.keys():
@@ -71,13 +73,20 @@ def _native(record: Record, layout: Layout) -> Record:
     return fields | {"id": fields[layout.id_column], "response": fields.get(layout.response_column)}
 
 
+@lru_cache(maxsize=64)
+def _column_names(keys: tuple[str, ...]) -> tuple[str, ...] | None:
+    """None if the keys are those already."""
+    names = tuple(map(column_name, keys))
+    return None if names == keys else names
+
+
 def _prediction(fields: Record, path: Path, place: str) -> Prediction:
     if not isinstance(fields["id"], str) or not fields["id"]:
         raise InputError(f'"id" must be text, not {quoted(fields["id"])}.')
     row_id, prompting = untagged_id(fields["id"].strip().lower())
-    style, settings = _text(fields, "style"), _settings(fields.get("settings"))
-    if not prompting and (style or settings):
-        prompting = prompting_of(style, settings)
+    if "style" in fields or "settings" in fields:
+        style, settings = _text(fields, "style"), _settings(fields.get("settings"))
+        prompting = prompting or prompting_of(style, settings)
     return Prediction(
         row_id,
         _text(fields, "response"),

@@ -10,7 +10,16 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from llmlimits.scoring.disowning import GIVING_UP
-from llmlimits.scoring.extraction import AMENDMENTS, GAP, MARKS, PHRASES, Reading, Tier
+from llmlimits.scoring.extraction import (
+    AMENDMENTS,
+    GAP,
+    MARKED,
+    MARKS,
+    PHRASE_STARTS,
+    PHRASES,
+    Reading,
+    Tier,
+)
 
 _LONGEST_TRACE = 20_000
 _LOOK_BACK = 300
@@ -74,7 +83,7 @@ def sequence_tiers(result_names: str) -> Sequence[Tier]:
 
 
 class SequenceKind(ABC):
-    marked: Sequence[Tier] = (Tier(firm=MARKS), Tier(firm=PHRASES))
+    marked: Sequence[Tier] = (MARKED, Tier(PHRASES, starts=PHRASE_STARTS))
     unmarked: Sequence[Tier]
     amending = Tier(firm=AMENDMENTS)
 

@@ -15,8 +15,8 @@ _CONTROL_TOKEN = re.compile(r"<[|｜][^<>\s]{1,30}[|｜]>|</?s>|<(?:eos|bos|pad|
 _END_OF_DOCUMENT = re.compile(r"<\|end_?of_?text\|>")
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*+[A-Za-z]")
 _LABELLED_QUESTION = re.compile(
-    r"\n[ #*>\[]*+(?:(?:next|new|another) )?(?:q|question|problem|exercise|user|human) ?\d{0,3}"
-    r"\**(?:[:\]]|(?=\n))\**\s?([^\n?]*+)",
+    r"\n[ #*>\[]*+(?=[naqpeuh])(?:(?:next|new|another) )?"
+    r"(?:q|question|problem|exercise|user|human) ?\d{0,3}\**(?:[:\]]|(?=\n))\**\s?([^\n?]*+)",
     re.IGNORECASE,
 )
 _UNLABELLED_QUESTION = re.compile(r"(?:\n|What is (?=\d))([^\n?]{0,400}+)\?")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -43,12 +44,17 @@ TOKEN_LIMIT_REASONS = frozenset(
 )
 
 
+@lru_cache(maxsize=64)
+def _plain_reason(given: str) -> str:
+    # An SDK's enum reads as "FinishReason.MAX_TOKENS".
+    return normalize("NFKC", given).strip(" .").lower().rpartition(".")[2]
+
+
 def judge(
     scorer: Scorer, row: Row, response: str | None, finish_reason: object, failed: bool
 ) -> Score:
     """One request's outcome: a failure or a cut-off is never counted as a wrong answer."""
-    # An SDK's enum reads as "FinishReason.MAX_TOKENS".
-    reason = normalize("NFKC", str(finish_reason)).strip(" .").lower().rpartition(".")[2]
+    reason = "" if finish_reason is None else _plain_reason(str(finish_reason))
     if failed or reason == "error":
         return Score(Outcome.ERROR)
     cut_off = reason in TOKEN_LIMIT_REASONS

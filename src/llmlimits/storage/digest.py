@@ -64,11 +64,20 @@ def _hash_runs(rows: pa.RecordBatch) -> bytes:
     cuts = np.append(np.arange(0, len(rows), ROWS_PER_RUN), len(rows))
     runs = [xxh3_128(json.dumps(rows.schema.names).encode()) for _ in cuts[1:]]
     for column in rows.columns:
-        for values, value_cuts in _plain_arrays(column, cuts):
-            view = values.data
-            for run, (start, end) in zip(runs, pairwise(value_cuts.tolist()), strict=True):
-                run.update(view[start:end])
+        own_cuts, repeats = cuts, 0
+        if _is_constant(column) and len(runs) > 2:  # Then all runs but the last are the first.
+            repeats = len(runs) - 2
+            column, own_cuts = column[cuts[repeats] :], cuts[repeats:] - cuts[repeats]
+        for values, value_cuts in _plain_arrays(column, own_cuts):
+            views = [values.data[start:end] for start, end in pairwise(value_cuts.tolist())]
+            for run, view in zip(runs, views[:1] * repeats + views, strict=True):
+                run.update(view)
     return b"".join(run.digest() for run in runs)
+
+
+def _is_constant(column: pa.Array) -> bool:
+    is_dictionary = pa.types.is_dictionary(column.type)
+    return is_dictionary and len(column.dictionary) == 1 and not column.null_count
 
 
 def _plain_arrays(column: pa.Array, cuts: Cuts) -> Iterator[tuple[NDArray[np.generic], Cuts]]:

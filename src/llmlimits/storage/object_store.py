@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+from llmlimits.scoring.errors import InputError
 from llmlimits.storage.ownership import check_replaceable, files_of_build
 from llmlimits.storage.workspace import Workspace, workspace_prefix
 
@@ -38,9 +39,15 @@ def replacing(folder: Path, key: str | None) -> Iterator[Workspace]:
     _file_system(folder).invalidate_cache()  # Workers have written since it was last listed.
     stale = check_replaceable(folder).difference(files_of_build(workspace.draft))
     (root / _JOURNAL).write_text(json.dumps(sorted(stale)))
-    _move_in(root, folder)
-    for abandoned in _workspaces(folder):
-        _remove(abandoned)
+    try:
+        _move_in(root, folder)
+        for abandoned in _workspaces(folder):
+            _remove(abandoned)
+    except OSError as failure:
+        raise InputError(
+            f"the build is complete, but moving it into {folder} failed: {failure}. "
+            "No row is lost, and the next build there finishes the move first."
+        ) from None
 
 
 def _move_in(root: Path, folder: Path) -> None:

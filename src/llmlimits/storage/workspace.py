@@ -26,6 +26,12 @@ def workspace_prefix(folder: Path) -> str:
     return f".{folder.name}.building-"
 
 
+def finish(unfinished: Path, place: Path) -> None:
+    """Gives a file its name, even if a task that ran twice has taken it."""
+    # On Windows only `replace` overwrites, and a store's paths have only `rename`, which does.
+    (unfinished.replace if isinstance(unfinished, Path) else unfinished.rename)(place)
+
+
 class Workspace(NamedTuple):
     root: Path
     is_resumed: bool = False
@@ -52,7 +58,7 @@ class Workspace(NamedTuple):
     def write(self, name: str, content: bytes | pa.Buffer) -> None:
         unfinished = self.unfinished_file()
         unfinished.write_bytes(memoryview(content))
-        unfinished.replace(self.scratch / name)
+        finish(unfinished, self.scratch / name)
 
     def write_batches(self, name: str, batches: Mapping[str, pa.RecordBatch]) -> None:
         schema = next((batch.schema for batch in batches.values()), pa.schema([]))
