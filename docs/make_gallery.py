@@ -13,7 +13,7 @@ and a line that asks for `#### <answer>`. `make gallery` writes this page."""
 
 def sections(generator: Generator) -> list[str]:
     parts = [f"## {generator.name}", generator.summary]
-    for config in generator.configs:
+    for config in generator.released_configs:
         cells = sorted(config.cells({}), key=lambda cell: cell.number(config.size_axis))
         # A little way into the grid: past the trivial cells, and short enough to read.
         axes = config.without_twin_axis(cells[len(cells) // 4]).axes

@@ -58,7 +58,8 @@ def test_the_command_reports_short_and_small_cells(tmp_path):
     [
         (
             "algebra",
-            "unknown dataset 'algebra'. Choose from: algd, automata, chess, expressions, words.",
+            "unknown dataset 'algebra'. Choose from: algd, automata, chess, expressions, "
+            "word_problems, words.",
         ),
         ("algd --config long", "unknown config 'long'. Choose from: classic, length, division"),
         ("algd --config classic --set size=3", "'size'. Choose from: operation, digits."),

@@ -101,7 +101,7 @@ class TestSameSeedSameRows:
         assert alone == [row for row in among_all if row["cell"] == alone[0]["cell"]]
 
     def test_generate_gives_the_rows_of_a_build(self, dataset, release):
-        for config in load_generator(dataset).configs:
+        for config in load_generator(dataset).released_configs:
             for split in ("test", "validation"):
                 table = llmlimits.generate(dataset, config.name, split)
                 assert table.to_pylist() == rows_of(release(dataset), split, config.name)
@@ -131,7 +131,7 @@ class TestNoRepeatsNoLeaks:
                     assert homes.setdefault(oracle.problem(row), split) == split, row
 
     def test_twins_are_together(self, dataset, release):
-        for config in load_generator(dataset).configs:
+        for config in load_generator(dataset).released_configs:
             twins = len(config.twins_of(config.cells({})[0]))
             for split in SPLITS:
                 found = (

@@ -33,4 +33,14 @@ class Beside(NamedTuple):
     axis: str
 
 
-Figure = Map | Positions | Beside
+class Contrast(NamedTuple):
+    """What one change costs: cells against their baselines, paired by the dataset's `cluster`."""
+
+    title: str
+    where: Mapping[str, Value]
+    """The cells that have the change."""
+    baseline: Mapping[str, Value]
+    """The axes in which each one's baseline differs from it."""
+
+
+Figure = Map | Positions | Beside | Contrast

@@ -35,8 +35,14 @@ class Axis:
     """Its values in the published grid, or a function of the axes before it that gives them."""
     allowed: range | Sequence[str]
     """What `--set` may choose."""
+    forced: Callable[[Cell], Value | None] = lambda _: None
+    """The one value that it has, whatever `--set` says, where earlier axes leave no choice."""
 
-    def values_after(self, earlier: Cell) -> Iterable[Value]:
+    def values_after(self, earlier: Cell, chosen: Sequence[Value] = ()) -> Iterable[Value]:
+        if (only := self.forced(earlier)) is not None:
+            return [only]
+        if chosen:
+            return chosen
         return self.published(earlier) if callable(self.published) else self.published
 
     def parse(self, given: object, config: str) -> Value:
@@ -69,6 +75,8 @@ class Config:
     """Cells that differ only on this axis are drawn together, and their rows share `pair`."""
     series: Callable[[Cell], Mapping[str, Value]] | None = None
     """What stays fixed as size grows, where that is not simply every other axis."""
+    on_request: bool = False
+    """It needs data from outside, so it is built only when named, and is in no release."""
 
     def series_of(self, cell: Cell) -> str:
         """The name of the run of sizes that `cell` belongs to. Twins share it."""
@@ -83,7 +91,7 @@ class Config:
             chosen = list(dict.fromkeys(axis.parse(value, self.name) for value in given))
             longer = []
             for cell in cells:
-                values = chosen or axis.values_after(cell)
+                values = axis.values_after(cell, chosen)
                 longer += [Cell(self.name, {**cell.axes, axis.name: value}) for value in values]
                 if len(longer) > MOST_CELLS:
                     raise InputError(

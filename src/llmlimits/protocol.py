@@ -81,8 +81,15 @@ class Generator(ABC):
     shortcuts: Sequence[Shortcut] = ()
     easy: Sequence[Easy] = ()
     figures: Sequence[Figure] = ()
+    cluster: str | None = None
+    """A column whose rows are not independent. A report counts each of its values once."""
     patience: int = 20_000
     """A split is exhausted if its last new problem is candidate n, and none comes by 3n + this."""
+
+    @property
+    def released_configs(self) -> list[Config]:
+        """Those that a build with no `--config` makes."""
+        return [config for config in self.configs if not config.on_request]
 
     @abstractmethod
     def population(self, cell: Cell) -> int:

@@ -40,9 +40,15 @@ class BreakingPoint(NamedTuple):
 
 
 def breaking_point(
-    sizes: Sequence[int], scores: Sequence[Sequence[float]], floors: Sequence[float]
+    sizes: Sequence[int],
+    scores: Sequence[Sequence[float]],
+    floors: Sequence[float],
+    clusters: Sequence[Sequence[str]] | None = None,
 ) -> BreakingPoint:
-    """With its 95% interval. `scores` has, for each size, each problem's score from 0 to 1."""
+    """With its 95% interval. `scores` has, for each size, each problem's score from 0 to 1.
+
+    Where the same things are tried at every size, `clusters` names the one behind each score.
+    """
     shift = 1 if 0 in sizes else 0
     logs = np.log(np.array(sizes, float) + shift)
     rows, right = np.array([len(of) for of in scores]), np.array([sum(of) for of in scores])
@@ -65,8 +71,8 @@ def breaking_point(
         return BreakingPoint(NO_FALL)
     near = np.flatnonzero(fit > fit.max() - _NEGLIGIBLE)
     near = near[:: -(-len(near) // _MOST_CANDIDATES)]
-    again = _resampled_totals(scores)
-    fits = again @ log_right[:, near] + (rows - again) @ log_wrong[:, near]
+    again, of = _resampled_clusters(scores, clusters) if clusters else (_resampled(scores), rows)
+    fits = again @ log_right[:, near] + (of - again) @ log_wrong[:, near]
     # Resampling cannot see past a cell that is all right or all wrong; the likelihood can.
     ends = [*np.quantile(_centre(fits, point[near]), [0.025, 0.975])]
     ends += [*point[fit >= fit.max() - _LIKELIHOOD_95]]
@@ -85,7 +91,7 @@ def _level_fit(rows: NDArray[np.int64], right: Floats) -> float:
     return float(right.sum() * np.log(share) + (rows - right).sum() * np.log(1 - share))
 
 
-def _resampled_totals(scores: Sequence[Sequence[float]]) -> Floats:
+def _resampled(scores: Sequence[Sequence[float]]) -> Floats:
     """Problems are drawn again within each size, each with all its samples."""
     dice = np.random.default_rng(0)
     tallies = (np.unique_counts(np.asarray(of, float)) for of in scores)
@@ -95,3 +101,17 @@ def _resampled_totals(scores: Sequence[Sequence[float]]) -> Floats:
             for values, counts in tallies
         ]
     )
+
+
+def _resampled_clusters(
+    scores: Sequence[Sequence[float]], clusters: Sequence[Sequence[str]]
+) -> tuple[Floats, Floats]:
+    """The total score and count at each size, when a cluster is drawn with all its sizes."""
+    names = sorted({name for of in clusters for name in of})
+    totals, counts = np.zeros((2, len(names), len(scores)))
+    for size, (of_size, named) in enumerate(zip(scores, clusters, strict=True)):
+        places = np.searchsorted(names, named)
+        totals[places, size], counts[places, size] = of_size, 1
+    evenly = np.full(len(names), 1 / len(names))
+    drawn = np.random.default_rng(0).multinomial(len(names), evenly, _RESAMPLES)
+    return drawn @ totals, drawn @ counts

@@ -5,6 +5,7 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 from llmlimits.analysis.breaking import BreakingPoint, breaking_point
+from llmlimits.analysis.contrasts import Comparison, comparisons_of
 from llmlimits.analysis.pairs import Difference, paired_difference
 from llmlimits.analysis.runs import Run
 from llmlimits.auditing.audit import Audit
@@ -47,6 +48,8 @@ class Findings(NamedTuple):
     """By run, series title and twin."""
     twin_differences: list[tuple[str, Series, int, Difference]]
     run_differences: list[tuple[str, str, str, Difference]]
+    comparisons: list[Comparison]
+    cluster: str | None
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -63,6 +66,7 @@ class Findings(NamedTuple):
                 {"runs": [first, second], "series": title, **gap._asdict()}
                 for first, second, title, gap in self.run_differences
             ],
+            "contrasts": [comparison.as_json() for comparison in self.comparisons],
             "positions": [
                 {"run": run.name, "config": config, "split": split, "cell": cell}
                 | {
@@ -90,9 +94,10 @@ def find(generator: Generator, manifest: Manifest, runs: Sequence[Run], audit: A
         (first.name, second.name, each.title, gap)
         for first, second in combinations(runs, 2)
         for each in series
-        if (gap := paired_difference(_by_problem(first, each), _by_problem(second, each)))
+        if (gap := _difference(first, _by_problem(first, each), _by_problem(second, each)))
     ]
-    return Findings(runs, series, points, twins, gaps)
+    comparisons = list(comparisons_of(generator, manifest, runs))
+    return Findings(runs, series, points, twins, gaps, comparisons, generator.cluster)
 
 
 def _series_of(
@@ -117,10 +122,22 @@ def _series_of(
 
 
 def _breaking_point(run: Run, points: list[Point]) -> BreakingPoint | None:
-    tried = [
-        (p.size, [*scores.values()], p.floor) for p in points if (scores := run.scores(p.where))
-    ]
-    return breaking_point(*zip(*tried, strict=True)) if len(tried) > 1 else None
+    tried = [(p, scores) for p in points if (scores := run.independent_scores(p.where))]
+    if len(tried) < 2:
+        return None
+    return breaking_point(
+        [point.size for point, _ in tried],
+        [[*scores.values()] for _, scores in tried],
+        [point.floor for point, _ in tried],
+        [[*scores] for _, scores in tried] if run.clusters else None,
+    )
+
+
+def _difference(run: Run, first: dict[str, float], second: dict[str, float]) -> Difference | None:
+    """Over the problems that both have, with each cluster of them counted once."""
+    shared = [key for key in first if key in second]
+    own, other = (run.by_cluster({key: of[key] for key in shared}) for of in (first, second))
+    return paired_difference(own, other)
 
 
 def _twin_differences(run: Run, series: Series) -> Iterator[tuple[str, Series, int, Difference]]:
@@ -131,7 +148,7 @@ def _twin_differences(run: Run, series: Series) -> Iterator[tuple[str, Series, i
         for points in series.twins.values()
     )
     for size, scores in first.items():
-        if gap := paired_difference(scores, second.get(size, {})):
+        if gap := _difference(run, scores, second.get(size, {})):
             yield run.name, series, size, gap
 
 

@@ -1,8 +1,9 @@
 """Sorts scored predictions into runs, one for each model and way of asking."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from statistics import fmean
 
 from llmlimits.analysis.positions import PositionCounts
 from llmlimits.figures import Positions
@@ -23,9 +24,12 @@ class Run:
         self.name = ""
         self.tally = Tally()
         self.pairs: dict[str, str] = {}
+        self.clusters: dict[str, str] = {}
+        """By id; empty if the dataset's rows are independent."""
         self.positions: dict[Where, PositionCounts] = {}
         self.failures: dict[Where, Scored] = {}
         """The first of each cell; one with an answer, if there is one."""
+        self._cluster_column = generator.cluster
         self._alignments = {
             config: figure.from_the_right
             for figure in generator.figures
@@ -39,6 +43,8 @@ class Run:
         where = row["config"], split, row["cell"]
         if pair := row.get("pair"):
             self.pairs[row["id"]] = pair
+        if self._cluster_column:
+            self.clusters[row["id"]] = self.clusters[pair or row["id"]] = row[self._cluster_column]
         if score.outcome in _ANSWERED and where[0] in self._alignments:
             if where not in self.positions:
                 self.positions[where] = PositionCounts(self._alignments[where[0]])
@@ -53,6 +59,16 @@ class Run:
         """By id. A row that is missing, or whose request failed, says nothing of the model."""
         samples = self.tally.samples(where)
         return {key: mean_of(of) for key, of in samples if of[0].outcome is not Outcome.ERROR}
+
+    def by_cluster(self, scores: Mapping[str, float]) -> dict[str, float]:
+        """Each cluster's mean. A row or pair that is in none stands alone."""
+        grouped: defaultdict[str, list[float]] = defaultdict(list)
+        for key, score in scores.items():
+            grouped[self.clusters.get(key, key)].append(score)
+        return {cluster: fmean(of) for cluster, of in grouped.items()}
+
+    def independent_scores(self, where: Where) -> dict[str, float]:
+        return self.by_cluster(self.scores(where))
 
 
 def runs_of(generator: Generator, predictions: Iterable[Scored]) -> list[Run]:

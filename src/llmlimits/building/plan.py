@@ -85,7 +85,7 @@ def make_plans(
     seed: int,
     rows_per_cell: Mapping[str, int],
 ) -> list[Plan]:
-    """A plan for each dataset that has one of the configs; no names means every config."""
+    """A plan for each dataset that has one of the configs; no names means the released ones."""
     seed = _whole_number("the seed", seed, LARGEST_SEED)
     counts = {}
     for split, rows in rows_per_cell.items():
@@ -144,9 +144,9 @@ def _make_plan(
 def _choose_configs(
     generators: Iterable[Generator], names: Sequence[str]
 ) -> dict[Generator, list[Config]]:
-    offered = {generator: list(generator.configs) for generator in generators}
     if not names:
-        return offered
+        return {generator: generator.released_configs for generator in generators}
+    offered = {generator: generator.configs for generator in generators}
     wanted = [str(name).strip().lower() for name in names]
     valid = dict.fromkeys(config.name for configs in offered.values() for config in configs)
     for name in wanted:

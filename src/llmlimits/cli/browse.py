@@ -17,8 +17,9 @@ def list_datasets() -> None:
         click.echo(f"{gap}{generator.name} {generator.version}  {generator.summary}")
         for config in generator.configs:
             cells = config.cells({})
-            default = "default, " if config is generator.configs[0] else ""
-            click.echo(f"\n  {config.name} ({default}{len(cells)} cells)  {config.summary}")
+            notes = "default, " * (config is generator.configs[0])
+            notes += "only with --config, " * config.on_request
+            click.echo(f"\n  {config.name} ({notes}{len(cells)} cells)  {config.summary}")
             published = describe_axes([cell.axes for cell in cells])
             for axis in config.axes:
                 values, allowed = published[axis.name], axis.describe_allowed()

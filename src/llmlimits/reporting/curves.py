@@ -47,7 +47,7 @@ def accuracy_plot(
 
 def _draw_run(axes: Axes, findings: Findings, series: Series, run: Run, ink: str) -> None:
     for place, (twin, points) in enumerate(series.twins.items()):
-        tried = {p.size: list(scores.values()) for p in points if (scores := run.scores(p.where))}
+        tried = {p.size: [*of.values()] for p in points if (of := run.independent_scores(p.where))}
         if not tried:
             continue
         low, high = zip(*(wilson_interval(sum(of), len(of)) for of in tried.values()), strict=True)

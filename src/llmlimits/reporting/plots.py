@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from llmlimits.analysis.findings import Findings, Series
-from llmlimits.figures import Beside, Figure, Map
+from llmlimits.figures import Beside, Figure, Map, Positions
 from llmlimits.protocol import Generator
 from llmlimits.reporting.canvas import MOST_PANELS, Plot
+from llmlimits.reporting.contrasts import contrasts_plot
 from llmlimits.reporting.curves import accuracy_plot, diagnostic_plots, twins_plot
 from llmlimits.reporting.maps import map_plot, positions_plot
 
@@ -17,6 +18,8 @@ def plots_of(generator: Generator, findings: Findings) -> Iterator[Plot]:
         for name, group in groupby(findings.series, lambda series: series.config.name)
     }
     for name, series in by_config.items():
+        if compared := [each for each in findings.comparisons if each.config == name]:
+            yield contrasts_plot(f"{name}-contrasts", findings, compared)
         yield accuracy_plot(f"{name}-accuracy", f"{name}: accuracy against size", findings, series)
         if twinned := [each for each in series if len(each.twins) == 2]:
             yield twins_plot(f"{name}-twins", findings, twinned)
@@ -30,10 +33,10 @@ def _asked_for(
 ) -> Iterator[Plot | None]:
     if isinstance(figure, Map):
         yield map_plot(f"{figure.config}-map", figure, findings)
-    elif not isinstance(figure, Beside):
+    elif isinstance(figure, Positions):
         for name in (name for name in figure.configs if name in by_config):
             yield positions_plot(f"{name}-positions", figure.title, findings.runs, by_config[name])
-    elif all(name in by_config for name in figure.configs):
+    elif isinstance(figure, Beside) and all(name in by_config for name in figure.configs):
         series = [each for name in figure.configs for each in by_config[name]]
         series.sort(key=lambda each: each.points[0].cell.word(figure.axis))
         lines = len({each.points[0].cell.word(figure.axis) for each in series})

@@ -1,0 +1,40 @@
+"""Reading answers that have units, and conclusions that are sentences."""
+
+import re
+import time
+
+import pytest
+
+import llmlimits
+from support import labelled_cases, read_lines
+
+CASES = labelled_cases("word_problems")
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["response"][:40])
+def test_a_labelled_response(case):
+    score = llmlimits.score(case["row"], case["response"])
+    assert (score.extracted, score.correct) == (case["extracted"], case["correct"])
+
+
+def test_a_response_that_was_cut_off_has_no_conclusion():
+    score = llmlimits.score(CASES[0]["row"], "That leaves 56 crates", finish_reason="length")
+    assert score.outcome == "truncated"
+
+
+@pytest.mark.parametrize(
+    "piece", ["7 big red ", "7 a/", "7 { ", "7 x (", "7 because ", "whether 64 "]
+)
+def test_a_long_response_is_read_quickly(piece):
+    started = time.process_time()
+    assert not llmlimits.score(CASES[0]["row"], piece * 100_000).correct
+    assert time.process_time() - started < 3
+
+
+def test_gsm8ks_own_solutions_are_read_without_their_last_line(reference):
+    right = 0
+    for problem in read_lines(reference / "gsm8k/test.jsonl"):
+        working, answer = re.sub("<<.*?>>", "", problem["answer"]).split("#### ")
+        row = problem | {"dataset": "word_problems", "answer": answer.replace(",", "")}
+        right += llmlimits.score(row, working).correct
+    assert right >= 1285
