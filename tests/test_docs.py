@@ -63,5 +63,7 @@ def test_the_gallery_is_current_and_its_rows_are_real(release, tmp_path):
     assert gallery == run([sys.executable, ROOT / "docs/make_gallery.py"], tmp_path), "make gallery"
     for name in OWN_DATASETS:
         shown = [row for row in rows_of(release(name), "test") if row["id"] in gallery]
-        assert {row["config"] for row in shown} == {c.name for c in load_generator(name).configs}
+        assert {row["config"] for row in shown} == {
+            c.name for c in load_generator(name).released_configs
+        }
         assert all(f"{row['question']}\nAnswer: {row['answer']}\n" in gallery for row in shown)

@@ -64,10 +64,11 @@ def test_ranks_share_no_problem_even_of_a_small_cell(ranks):
 
 
 def test_ranks_and_their_shards_split_every_dataset_without_overlap():
-    whole = llmlimits.stream(dict.fromkeys(["algd", "automata", "expressions"], 1))
+    whole = llmlimits.stream(dict.fromkeys(dataset_names(), 1))
     parts = [whole.shard(2, rank).shard(3, worker) for rank in range(2) for worker in range(3)]
-    ids = [row["id"] for part in parts for row in first(part, 600)]
-    assert len(set(ids)) == len(ids) == 3600
+    ids = [row["id"] for part in parts for row in first(part, 200)]
+    assert {row_id.partition("-")[0] for row_id in ids[-200:]} == set(dataset_names())
+    assert len(set(ids)) == len(ids) == 1200
 
 
 def test_a_reader_that_owns_nothing_of_a_cell_reads_the_others():

@@ -34,6 +34,11 @@ class Dice:
         self._first = first
         self.count = count
 
+    @property
+    def numbers(self) -> NDArray[np.int64]:
+        """Each candidate's place in the stream, for a choice that must go round in turn."""
+        return np.arange(self._first, self._first + self.count, dtype=np.int64)
+
     def words(self, name: str, width: int = 1) -> Hashes:
         """`width` raw 64-bit words for each candidate. The same name gives the same words."""
         step, skipped = divmod(self._first * width, _WORDS_PER_PHILOX_STEP)

@@ -9,7 +9,8 @@ from llmlimits.scoring.sources import Release
 def build_options(manifest: Manifest) -> list[str]:
     """The options of `llmlimits build`, less the seed, that give these rows."""
     options = []
-    if len(manifest["grid"]) < len(load_generator(manifest["dataset"]).configs):
+    usual = load_generator(manifest["dataset"]).released_configs
+    if manifest["grid"].keys() != {config.name for config in usual}:
         options += [f"--config {config}" for config in manifest["grid"]]
     for axis, values in manifest["overrides"].items():
         options.append(f"--set {axis}={','.join(map(str, values))}")

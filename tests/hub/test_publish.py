@@ -61,7 +61,9 @@ def test_every_dataset_loads_by_its_tag(hub, release, tmp_path):
     for name in dataset_names():
         (tmp_path / "out" / name).symlink_to(release(name))
     assert succeed("publish", tmp_path / "out").count("@v1.0.0: published") == len(dataset_names())
-    wanted = [(name, c.name) for name in dataset_names() for c in load_generator(name).configs]
+    wanted = [
+        (name, c.name) for name in dataset_names() for c in load_generator(name).released_configs
+    ]
     loaded = load(*((f"llmlimits/{name}", config, "v1.0.0") for name, config in wanted))
     assert loaded == [rows_of(release(name), config=config) for name, config in wanted]
     for name in dataset_names():

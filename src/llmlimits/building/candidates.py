@@ -18,6 +18,7 @@ from llmlimits.splitting import split_of
 _TEST, _NO_SPLIT = SPLITS.index("test"), len(SPLITS)
 _NUMBER = "candidate number"
 _MEASURED_CANDIDATES = 8
+_TOO_MANY_TO_MEET = 2**60
 
 BySplit = dict[str, Problems]
 """Problems with the columns that `numbers_of` and `fingerprints_of` read."""
@@ -31,6 +32,11 @@ class Share(NamedTuple):
 
     def split(self, readers: int, reader: int) -> "Share":
         return Share(self.remainder + reader * self.readers, readers * self.readers)
+
+    def holds(self, problems: Hashes) -> Mask:
+        readers = np.uint64(self.readers)
+        held: Mask = problems - problems // readers * readers == self.remainder  # Quicker than %.
+        return held
 
 
 EVERYTHING = Share()
@@ -69,8 +75,10 @@ def draw_block(block: Block) -> BySplit:
     stream = block.stream
     problems = _draw(stream, block.first, block.size)
     drawn, homes = _route(stream, problems, block.test_only)
-    if block.share != EVERYTHING:
-        homes[drawn[0].problem % block.share.readers != block.share.remainder] = _NO_SPLIT
+    # Sharing out before `solve` saves work, but `solve` may turn two candidates into one problem.
+    shares_early = stream.population >= _TOO_MANY_TO_MEET
+    if shares_early:
+        homes[~block.share.holds(drawn[0].problem)] = _NO_SPLIT
     by_split = {}
     for split in block.splits:
         places = np.flatnonzero(homes == SPLITS.index(split))
@@ -78,13 +86,15 @@ def draw_block(block: Block) -> BySplit:
             continue
         wanted = problems.take(places)
         solved, keep = stream.generator.solve(stream.drawn_as, wanted)
-        questions = [identity.question[places] for identity in drawn]
-        if solved is not wanted:
-            completed, new_homes = _route(stream, solved, block.test_only)
-            questions = [identity.question for identity in completed]
+        if solved is wanted:
+            identities = [Identity(each.question[places], each.problem[places]) for each in drawn]
+        else:
+            identities, new_homes = _route(stream, solved, block.test_only)
             keep = keep & (new_homes == SPLITS.index(split))
-        for twin, fingerprints in zip(stream.twins, questions, strict=True):
-            solved = solved.append_column(twin.name, pa.array(fingerprints))
+        if not shares_early:
+            keep = keep & block.share.holds(identities[0].problem)
+        for twin, identity in zip(stream.twins, identities, strict=True):
+            solved = solved.append_column(twin.name, pa.array(identity.question))
         numbered = solved.append_column(_NUMBER, pa.array(block.first + places))
         by_split[split] = keep_only(numbered, keep)
     return by_split

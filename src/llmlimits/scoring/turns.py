@@ -92,8 +92,11 @@ def _other_question(pattern: re.Pattern[str], question: str, text: str) -> int |
     """Where `text` first asks about other numbers than `question` does."""
     own_numbers = None
     for asked in islice(pattern.finditer(text), _QUESTIONS_READ):
-        own_numbers = own_numbers or set(_DIGIT_RUN.findall(question.partition("?")[0]))
+        task = question.partition("?")[0]
+        own_numbers = own_numbers or set(_DIGIT_RUN.findall(task))
         numbers = set(_DIGIT_RUN.findall(asked[1].replace(",", "")))
-        if numbers and not numbers >= own_numbers:
+        # Working on a story restates it a sentence at a time, each with only some of its numbers.
+        is_restated = numbers >= own_numbers or (". " in task and numbers <= own_numbers)
+        if numbers and not is_restated:
             return asked.start()
     return None

@@ -22,10 +22,13 @@ _UNITS = Rewriter(
         # Without its units, "6 boxes x 20 pears = 120" is a chain that the number reader follows.
         (rf"(?<=\d){_UNIT}{{1,4}}(?= ?(?:[-+*/=x]|or) [({{]?\d| ?[+*/=]\d)", ""),
         (r"(?<=[\d)]) x (?=[\d(])", " * "),
-        (rf"(?<=\d)({_UNIT}{{0,6}}),? (?:because|since) (?:[^.\n]|\.\d){{0,200}}+", r"\1"),
+        (rf"(?<=\d)({_UNIT}{{0,6}}),? (?:because|since|saving) (?:[^.\n]|\.\d){{0,200}}+", r"\1"),
         (rf"(?<=\d)({_UNIT}{{0,4}}) \([^()\n]{{1,200}}+\)(?=[.!]|$)", r"\1"),
     ],
 )
+# "If we subtract 35, there are 56" is a step, where another "if" opens an aside.
+_STEP = r" (?:we|you|I) (?:subtract|add|multiply|divide)\b(?!.{0,200}(?:would|'d|instead))"
+_STEPS = Rewriter(r"f [wyI]", [(rf"\b[Ii]f(?={_STEP})", "When")])
 _UNMARKED_NUMBERS = (
     Tier(firm={"whole_response": r"\A(?=[\s{]*+-?\d[\d.e]*+[\s}]*+\Z)"}),
     # Not an operand, a rejected value, or the number of an item in a list.
@@ -62,7 +65,9 @@ class _Story(NumberKind):
         return set(_NUMBERS.findall(self._question))
 
     def tidy(self, text: str) -> str:
-        return _UNITS.apply(super().tidy(_CURRENCY.apply(text)))
+        if "dozen" not in self._question:
+            text = text.replace(" dozen", " * 12")
+        return _STEPS.apply(_UNITS.apply(super().tidy(_CURRENCY.apply(text))))
 
     def read(self, text: str, start: int, end: int, rule: str) -> Reading | None:
         if rule != "last_number":
