@@ -94,6 +94,13 @@ def test_the_reward_is_the_scorers_verdict_and_is_logged_by_cell(dataset, as_mes
     assert logged == list(zip(names, marks, strict=True))
 
 
+def test_a_streamed_mixture_rewards_each_rows_own_solution_and_no_other_reply():
+    rows = list(llmlimits.stream(dict.fromkeys(dataset_names(), 1)).take(40))
+    assert {row["dataset"] for row in rows} == set(dataset_names())
+    assert reward(list(map(llmlimits.solution, rows)), **columns_of(rows)) == [1] * 40
+    assert reward(["#### 77777"] * 40, **columns_of(rows)) == [0] * 40
+
+
 SUM = {"dataset": "algd", "question": "What is 12 + 30?", "answer": "42"}
 
 

@@ -15,7 +15,7 @@ _OTHER_NAMES_OF_BUDGET = ("max_new_tokens", "max_tokens", "max_completion_tokens
 _DEFAULT_API_CONTEXT = 2048
 
 
-class LimitsTask(ConfigurableTask):  # type: ignore[misc]
+class LimitsTask(ConfigurableTask):  # type: ignore[misc,unused-ignore]
     def __init__(self, config: dict[str, Any]) -> None:
         self._choice = Choice(**config["choice"])
         self._questions = questions_for(self._choice)

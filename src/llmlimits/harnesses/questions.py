@@ -20,6 +20,7 @@ from llmlimits.scoring.prompting import NO_CODE_STYLE, PLAIN_STYLE
 from llmlimits.scoring.sources import open_folder
 from llmlimits.scoring.verdict import Row
 from llmlimits.storage.sampling import batches_of
+from llmlimits.storage.workspace import Workspace
 from llmlimits.workers import THIS_PROCESS
 
 _LEAST_TOKENS = 4096
@@ -127,4 +128,6 @@ def _folder_of(choice: Choice) -> Iterator[tuple[Folder, Manifest]]:
         return
     # Written as a build writes them, so that rows and examples are a build's. Nothing is cached.
     with TemporaryDirectory(prefix="llmlimits-") as scratch:
-        yield Path(scratch), write_rows(choice.plan(), Path(scratch), THIS_PROCESS)
+        workspace = Workspace(Path(scratch))
+        workspace.make_folders()
+        yield workspace.draft, write_rows(choice.plan(), workspace, THIS_PROCESS)
