@@ -10,8 +10,9 @@ from llmlimits import InputError
 from llmlimits.harnesses.questions import Choice, questions_for
 from llmlimits.harnesses.trl import as_chat, reward
 from llmlimits.registry import dataset_names
+from llmlimits.releases import release_of
 from scripted_model import label, reply_to
-from support import build, refuse, succeed
+from support import build, manifest_of, refuse, succeed
 
 
 @pytest.fixture(autouse=True)
@@ -29,6 +30,16 @@ def test_a_limit_takes_rows_evenly_and_keeps_twins_together():
 def test_the_token_budget_grows_with_the_answer():
     questions = questions_for(Choice("algd", rows=1, axes={"operation": ["mul"], "digits": [3000]}))
     assert questions.max_tokens >= 4 * len(questions.asked[0].row["answer"]) > 20_000
+
+
+def test_a_published_repo_asks_what_its_folder_asks(hub, tiny):
+    succeed("publish", tiny)
+    local, published = (
+        questions_for(Choice("algd", source, style="2-shot"))
+        for source in (str(tiny), str(release_of(manifest_of(tiny))))
+    )
+    assert len(local.asked) == 10
+    assert published == local
 
 
 def test_the_include_path_has_every_dataset_and_is_not_shared_between_options():

@@ -77,7 +77,10 @@ def test_a_reader_that_owns_nothing_of_a_cell_reads_the_others():
     owned = llmlimits.generate("algd", split="train", rows=8100, axes=TWO_DIGITS)
     cell = mixture._mixture.streams[0].cells[0]
     readers = 900
-    taken = set(load_generator("algd").identify(cell, owned.combine_chunks().to_batches()[0]).problem % readers)
+    taken = set(
+        load_generator("algd").identify(cell, owned.combine_chunks().to_batches()[0]).problem
+        % readers
+    )
     idle = min(set(range(readers)) - taken)
     table = next(mixed_tables(mixture._mixture, Share(idle, readers), 0))
     assert set(table["size"].to_pylist()) == {9}

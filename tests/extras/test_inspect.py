@@ -110,6 +110,12 @@ def test_a_failed_run_is_finished_by_a_retry_and_scored_again_alike(tiny):
     assert figures_of(read_eval_log(log.location)) == figures_of(log)
 
 
+def test_several_configs_make_one_task():
+    arguments = {"config": ["carry", "Nines"], "rows": 1}
+    task = inspect_ai.util.registry_create("task", "llmlimits/algd", **arguments)
+    assert {sample.metadata["config"] for sample in task.dataset} == {"carry", "nines"}
+
+
 def test_yes_and_no_are_axis_values_though_yaml_reads_them_as_booleans():
     arguments = {"config": "carry", "twin": False, "digits": 8, "rows": 1}
     task = inspect_ai.util.registry_create("task", "llmlimits/algd", **arguments)

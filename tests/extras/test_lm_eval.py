@@ -75,7 +75,7 @@ def test_every_dataset_is_a_task(dataset, tmp_path):
     with ScriptedModel(rows_of(folder)) as model:
         assert_all_agree(*evaluate(manager, model, tmp_path / "results"), folder, model)
     for request in model.requests:
-        assert (request["temperature"], request["stop"]) == (0, [])
+        assert (request["temperature"], request["stop"]) == (0, ["<|endoftext|>"])
         assert request["max_tokens"] >= 4096
 
 

@@ -29,7 +29,7 @@ def named_exactly(factory: Factory) -> Factory:
     return factory
 
 
-@metric(name="llmlimits/by_cell", scores="unreduced")
+@metric(name="llmlimits/by_cell", scores="unreduced")  # type: ignore[untyped-decorator,unused-ignore]
 @named_exactly
 def by_cell() -> Metric:
     """Accuracy with its interval, a count of each outcome, and each cell's accuracy."""
@@ -61,7 +61,7 @@ def by_cell() -> Metric:
     return figures
 
 
-@scorer(metrics=[by_cell()], name="llmlimits/reference_scorer")
+@scorer(metrics=[by_cell()], name="llmlimits/reference_scorer")  # type: ignore[untyped-decorator,unused-ignore]
 @named_exactly
 def reference_scorer() -> Scorer:
     async def judge_sample(state: TaskState, target: Target) -> Score:

@@ -13,6 +13,8 @@ from llmlimits.scoring.verdict import Row
 
 _OTHER_NAMES_OF_BUDGET = ("max_new_tokens", "max_tokens", "max_completion_tokens")
 _DEFAULT_API_CONTEXT = 2048
+# lm-eval always sends a list of stops, and `transformers serve` refuses an empty one.
+_HARMLESS_STOP = "<|endoftext|>"
 
 
 class LimitsTask(ConfigurableTask):  # type: ignore[misc,unused-ignore]
@@ -34,7 +36,7 @@ class LimitsTask(ConfigurableTask):  # type: ignore[misc,unused-ignore]
             # lm-eval would stop at a blank line, or after 256 tokens. With `do_sample: false`
             # here, it would overrule a temperature that the user gives.
             "generation_kwargs": {
-                "until": [],
+                "until": [_HARMLESS_STOP],
                 "temperature": 0,
                 "max_gen_toks": self._questions.max_tokens,
             },
