@@ -27,6 +27,7 @@ lint: $(INSTALLED) $(VENV)/.dev
 	$(BIN)/lint-imports --no-logo
 
 bench: $(INSTALLED) $(VENV)/.bench
+	$(BIN)/python benchmarks/targets.py $(ARGS)
 	$(BIN)/python benchmarks/building.py $(ARGS)
 	$(BIN)/python benchmarks/scoring.py $(ARGS)
 

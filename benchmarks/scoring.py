@@ -4,7 +4,6 @@ The comparison uses hard cases from tests/cases, and the ALGD paper's responses 
 LLMLIMITS_REFERENCE names a folder that holds algd_paper/responses.jsonl.
 """
 
-import argparse
 import json
 import os
 import time
@@ -13,16 +12,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from timing import cost_of, print_table
+from timing import Cost, Options, cost_of, print_table, read_options
+from work import WORK, Work
 
 Case = Mapping[str, Any]
+Judge = Callable[[Case], bool]
 
 WRITE_PREDICTIONS = """
 import json, sys, pathlib, pyarrow.parquet as pq
 with open(sys.argv[2], "w") as file:
-    for shard in pathlib.Path(sys.argv[1]).glob("*/*.parquet"):
-        for row in pq.read_table(shard, columns=["id", "a", "b", "answer"]).to_pylist():
-            response = "Here it is.\\n\\n{a} * {b} = {answer}\\n\\n#### {answer}".format(**row)
+    for shard in sorted(pathlib.Path(sys.argv[1]).glob("*/*.parquet")):
+        for row in pq.read_table(shard, columns=["id", "answer"]).to_pylist():
+            response = "Here it is.\\n\\nThat gives {answer}\\n\\n#### {answer}".format(**row)
             print(json.dumps({"id": row["id"], "response": response}), file=file)
 """
 
@@ -32,15 +33,17 @@ def read_cases(path: Path) -> list[Case]:
         return [{"dataset": "algd"} | case | case.get("row", {}) for case in map(json.loads, file)]
 
 
-def load_cases() -> Iterator[tuple[str, list[Case]]]:
+def load_cases(options: Options) -> Iterator[tuple[str, list[Case]]]:
+    most = 80 if options.quick else None
     if reference := os.environ.get("LLMLIMITS_REFERENCE"):
         real = read_cases(Path(reference, "algd_paper/responses.jsonl"))
-        yield "real responses", [case for case in real if not case["ambiguous"]]
+        yield "real responses", [case for case in real if not case["ambiguous"]][:most]
     own = Path(__file__).parents[1] / "tests/cases"
-    yield "hard cases", read_cases(own / "numbers.jsonl") + read_cases(own / "blind_numbers.jsonl")
+    hard = read_cases(own / "numbers.jsonl") + read_cases(own / "blind_numbers.jsonl")
+    yield "hard cases", hard[:most]
 
 
-def lm_eval_judge(name: str) -> Callable[[Case], bool]:
+def lm_eval_judge(name: str) -> Judge:
     """One of the two filters of its gsm8k task, and that task's exact match."""
     import lm_eval
     import yaml
@@ -61,14 +64,14 @@ def lm_eval_judge(name: str) -> Callable[[Case], bool]:
     return judge
 
 
-def compare(name: str, cases: Sequence[Case], repeats: int) -> None:
+def judges() -> dict[str, Judge]:
     # Imported late: a child process starts with its parent's peak memory.
     import math_verify
     from inspect_ai.scorer._common import match_str  # What `match(numeric=True)` calls.
 
     import llmlimits
 
-    judges: dict[str, Callable[[Case], bool]] = {
+    return {
         "`llmlimits.score`": lambda case: llmlimits.score(case, case["response"]).correct,
         "Inspect `match(numeric=True)`": lambda case: match_str(
             case["response"], case["answer"], numeric=True
@@ -79,68 +82,72 @@ def compare(name: str, cases: Sequence[Case], repeats: int) -> None:
             math_verify.parse(case["answer"]), math_verify.parse(case["response"])
         ),
     }
-    table, ours = [], 0.0
-    for scorer, judge in judges.items():
-        judge(cases[0])  # So that no lazy import is timed.
-        rate = 0.0
-        for _ in range(repeats):
-            started = time.process_time()
-            misjudged = [case for case in cases if judge(case) != case["correct"]]
-            rate = max(rate, len(cases) / (time.process_time() - started))
-        ours = ours or rate
+
+
+def rate_of(judge: Judge, cases: Sequence[Case], repeats: int) -> tuple[float, list[Case]]:
+    """Cases per CPU-second, and those that it misjudges."""
+    judge(cases[0])  # So that no lazy import is timed.
+    rate = 0.0
+    for _ in range(repeats):
+        started = time.process_time()
+        misjudged = [case for case in cases if judge(case) != case["correct"]]
+        rate = max(rate, len(cases) / (time.process_time() - started))
+    return rate, misjudged
+
+
+def compare(name: str, cases: Sequence[Case], repeats: int) -> None:
+    table = []
+    for scorer, judge in judges().items():
+        rate, misjudged = rate_of(judge, cases, repeats)
         counts = map(str, [len(misjudged), sum(not case["correct"] for case in misjudged)])
-        table.append([scorer, *counts, f"{rate:,.0f}", f"{ours / rate:.1f}x"])
-    title = f"On {len(cases):,} {name}"
-    print_table([title, "Misjudged", "False positives", "Per CPU-second", "Our ratio"], table)
+        table.append([scorer, *counts, f"{rate:,.0f}"])
+    print_table(
+        [f"On {len(cases):,} {name}", "Misjudged", "False positives", "Per CPU-second"], table
+    )
 
 
-def time_other_scorers(rows: int) -> None:
+def time_worked_solutions(options: Options) -> None:
     """These have no peer. The working alone is read by the slowest rules."""
     import llmlimits
 
     table = []
-    for dataset in ("automata", "expressions", "chess"):
-        cases = llmlimits.generate(dataset, rows=rows).to_pylist()
+    for work in WORK.values():
+        rows = options.size(200)
+        cases = llmlimits.generate(work.dataset, work.config, rows=rows, axes=work.axes).to_pylist()
         solutions = list(map(llmlimits.solution, cases))
         rates = []
         for responses in (solutions, [text.rpartition("\n")[0] for text in solutions]):
             started = time.process_time()
             assert all(map(llmlimits.score, cases, responses))
             rates.append(f"{len(cases) / (time.process_time() - started):,.0f}")
-        table.append([f"`{dataset}`", f"{sum(map(len, solutions)) // len(cases):,}", *rates])
+        table.append([work.label, f"{sum(map(len, solutions)) // len(cases):,}", *rates])
     print_table(["Worked solutions", "Mean characters", "Per CPU-second", "Without `####`"], table)
 
 
-def time_commands(sizes: Sequence[int], repeats: int) -> None:
-    table = []
+def time_commands(work: Work, rows: int, options: Options) -> Iterator[Cost]:
+    """`llmlimits score`, and then `score.py`."""
     with TemporaryDirectory() as scratch:
-        folder, predictions = Path(scratch, "algd"), Path(scratch, "predictions.jsonl")
-        for rows in sizes:
-            build = "build algd --config classic --set operation=mul --set digits=7 --validation 0"
-            cost_of(
-                "-m", "llmlimits", *build.split(), "--train=0", "--test", rows, "--out", scratch
-            )
-            cost_of("-c", WRITE_PREDICTIONS, folder, predictions)
-            for name, program in {
-                "`llmlimits score`": ["-m", "llmlimits", "score", folder],
-                "`score.py`": [folder / "score.py"],
-            }.items():
-                cost = cost_of(*program, predictions, repeats=repeats)
-                figures = f"{cost.wall_seconds:.2f}", f"{cost.peak_megabytes:,.0f} MB"
-                table.append([name, f"{rows:,}", *figures])
-    print_table(["Program", "Predictions", "Seconds", "Peak"], table)
+        folder, predictions = Path(scratch, work.dataset), Path(scratch, "predictions.jsonl")
+        cost_of(*work.command(rows, scratch, split="test"))
+        cost_of("-c", WRITE_PREDICTIONS, folder, predictions)
+        for program in (["-m", "llmlimits", "score", folder], [folder / "score.py"]):
+            yield cost_of(*program, predictions, repeats=options.repeats)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Times scoring.")
-    parser.add_argument("--quick", action="store_true", help="only check that it runs")
-    parser.add_argument("--repeats", type=int, default=1, help="take the best of so many runs")
-    options = parser.parse_args()
-    quick, repeats = options.quick, options.repeats
-    time_commands([100] if quick else [3_500, 1_000_000], repeats)
-    for name, cases in load_cases():
-        compare(name, cases[:80] if quick else cases, repeats)
-    time_other_scorers(2 if quick else 100)
+    options = read_options("Times scoring.")
+    table = []
+    for work in WORK.values():
+        row = [work.label]
+        for rows in (100, options.size(work.large // 10))[: 1 if options.quick else 2]:
+            seconds = (f"{cost.wall_seconds:.1f} s" for cost in time_commands(work, rows, options))
+            row += [f"{rows:,}", *seconds]
+        table.append(row)
+    header = ["Predictions", "`score`", "`score.py`"] * (len(table[0]) // 3)
+    print_table(["Whole runs", *header], table)
+    for name, cases in load_cases(options):
+        compare(name, cases, options.repeats)
+    time_worked_solutions(options)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
-"""What both benchmarks need: whole commands, timed, and a table."""
+"""What the benchmarks share: options, whole commands, timed, and a table."""
 
+import argparse
 import os
 import platform
 import subprocess
@@ -7,6 +8,21 @@ import sys
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
+
+
+class Options(NamedTuple):
+    quick: bool
+    repeats: int
+
+    def size(self, rows: int) -> int:
+        return max(rows // 1000, 4) if self.quick else rows
+
+
+def read_options(description: str | None) -> Options:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--quick", action="store_true", help="only check that it runs")
+    parser.add_argument("--repeats", type=int, default=1, help="take the best of so many runs")
+    return Options(**vars(parser.parse_args()))
 
 
 class Cost(NamedTuple):

@@ -1,8 +1,9 @@
 """Workers on a Dask cluster."""
 
+import asyncio
 import logging
 from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, CancelledError
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 
 from llmlimits.scoring.errors import InputError
@@ -20,10 +21,13 @@ def dask_workers(address: str, number: int | None) -> Iterator[Workers]:
     except ImportError:
         raise InputError('--scheduler needs Dask: pip install ".[dask]"') from None
     try:
-        client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
-    except (OSError, ValueError, TypeError) as failure:
+        # A client would wait for ever at a port that listens, but is not a scheduler's.
+        asyncio.run(asyncio.wait_for(_greet(address), _SECONDS_TO_CONNECT))
+        client = distributed.Client(address, set_as_default=False)
+    except (OSError, ValueError, TypeError, MemoryError) as failure:
         raise InputError(
-            f"no Dask scheduler answers at {address}: {failure}. `dask scheduler` prints where."
+            f"no Dask scheduler answers at {address} ({str(failure) or 'timed out'}). "
+            "`dask scheduler` prints its address."
         ) from None
     with client:
         if not client.nthreads():
@@ -36,4 +40,15 @@ def dask_workers(address: str, number: int | None) -> Iterator[Workers]:
             executor = client.get_executor(pure=False)
             yield Workers(executor, number or sum(client.nthreads().values()))
         except (distributed.KilledWorker, CancelledError) as failure:
-            raise BrokenExecutor(f"the cluster failed: {failure or 'it was shut down'}") from None
+            raise InputError(
+                f"the cluster failed: {str(failure) or 'it has shut down'}\n"
+                "Any earlier build is unchanged, and the same command resumes a large one."
+            ) from None
+
+
+async def _greet(address: str) -> None:
+    from distributed import Security
+    from distributed.comm import connect
+
+    connection = await connect(address, **Security().get_connection_args("client"))
+    await connection.close()

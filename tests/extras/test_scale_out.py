@@ -19,7 +19,14 @@ from torch.utils.data import DataLoader
 import llmlimits
 from support import TESTS, TINY, build, contents, manifest_of, python, refuse, succeed
 
-LARGE = "algd --config classic --set operation=mul --set digits=7 --test 5000 --train 5000000"
+LARGE = "algd --config classic --set operation=mul --set digits=7 --test 5000 --train 1000000"
+# Small shards, so that a build of a few seconds has a middle.
+AS_IF_LARGE = """
+from llmlimits.building import build, shards
+from llmlimits.cli import main
+shards._ROWS_PER_SHARD, build._SECONDS_WORTH_RESUMING = 32768, 0
+main()
+"""
 
 
 def wait_until(condition, running=None):
@@ -103,11 +110,14 @@ def scheduler(store):
 
 @pytest.fixture(scope="module")
 def large(tmp_path_factory):
-    return manifest_of(build(tmp_path_factory.mktemp("local"), LARGE))
+    out = tmp_path_factory.mktemp("local")
+    with start("--workers", 1, "--out", out) as running:
+        assert running.wait() == 0
+    return manifest_of(out / "algd")
 
 
 def start(*options):
-    command = [sys.executable, "-m", "llmlimits", "build", *LARGE.split(), *map(str, options)]
+    command = [sys.executable, "-c", AS_IF_LARGE, "build", *LARGE.split(), *map(str, options)]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 

@@ -58,6 +58,7 @@ def test_the_papers_real_responses(reference):
         ("#### 1824/2", None, None),
         ("#### 9.12 × 10²", "912", "marker"),
         ("#### 9 1 2", "912", "marker"),
+        ("38 * 24 = 93,2960", "932960", "restated_question"),
         ("#### 1.234.567", "1234567", "marker"),
         ("#### 91,2", "91.2", "marker"),
         ("#### 912 or 913", None, "hedge"),
@@ -138,6 +139,7 @@ def test_an_exact_answer_is_not_rounded():
         ("#### 81", "wrong"),
         ("#### 912", "correct"),
         ("The answer is 912. To see why, we", "correct"),
+        ("38 * 24 = 38 * 24 = 38", "truncated"),
     ],
 )
 def test_a_response_cut_off_by_the_token_limit(response, outcome):

@@ -14,7 +14,7 @@ _UNIT_WORD = rf"(?!(?:{_NOT_A_UNIT})\b)[a-zA-Z][a-zA-Z'-]{{0,20}}+"
 _UNIT = rf"(?:[ {{/]{{1,3}}+{_UNIT_WORD}(?: ?\}})?)"
 _CURRENCY = Rewriter(r"[$€£]|USD", [(r"(?:\bUS)?\\?[$€£]|\bUSD ?(?=\d)", "")])
 _UNITS = Rewriter(
-    r"\d ?[a-zA-Z{/]",
+    r"\d,? ?[a-zA-Z{/]",
     [
         (r"(?<=\d)(?=(?:kg|lbs?|ft|km|mi|hrs?|mins?)\b)", " "),
         # An amount in two units is not one whole number, so it reads as a hedge.
