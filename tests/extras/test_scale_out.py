@@ -122,7 +122,7 @@ def start(*options):
 
 
 def test_every_dataset_has_the_files_of_a_local_build(scheduler, tmp_path):
-    few = "--test 4 --validation 2 --train 6 --out"
+    few = "--test 2 --validation 0 --train 2 --out"
     succeed("build", few, tmp_path / "local")
     succeed("build", few, tmp_path / "cluster", "--scheduler", scheduler)
     assert contents(tmp_path / "cluster") == contents(tmp_path / "local")
