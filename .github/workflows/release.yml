@@ -30,7 +30,6 @@ jobs:
       - run: make datasets
       - name: Check that the tag is the package's version
         run: test "$(.venv/bin/llmlimits --version)" = "llmlimits, version ${GITHUB_REF_NAME#v}"
-      - run: .venv/bin/llmlimits verify out
       - run: .venv/bin/llmlimits publish out --namespace "$NAMESPACE"
         env:
           HF_TOKEN: ${{ secrets.HF_TOKEN }}

@@ -50,7 +50,7 @@ def test_after_a_failure_at_any_step_the_card_lists_whole_shards(out, tmp_path, 
             nonlocal left
             left -= 1
             if left == 0:
-                raise OSError("the connection broke")
+                raise RuntimeError("the connection broke")
             return real(*arguments, **options)
 
         return step

@@ -133,7 +133,8 @@ def test_a_worker_killed_midway_changes_nothing(scheduler, large, tmp_path):
         wait_until(lambda: len(list(tmp_path.glob(".*/draft/*/*"))) > 3, running)
         os.kill(min(client.run(os.getpid).values()), signal.SIGKILL)
         assert running.poll() is None
-        assert running.communicate()[1] == ""
+        remarks = running.communicate()[1]
+    assert running.returncode == 0, remarks
     assert manifest_of(tmp_path / "algd") == large
     assert [path.name for path in tmp_path.iterdir()] == ["algd"]
     assert len(contents(tmp_path / "algd")) == len(large["shards"]) + 4

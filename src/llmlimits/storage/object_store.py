@@ -22,6 +22,17 @@ _COPIES_AT_ONCE = 16
 
 @contextmanager
 def replacing(folder: Path, key: str | None) -> Iterator[Workspace]:
+    try:
+        with _replacing(folder, key) as workspace:
+            yield workspace
+    except (InputError, OSError):
+        raise
+    except Exception as failure:  # Each store's client has errors of its own.
+        raise OSError(f"{type(failure).__name__}: {failure}") from failure
+
+
+@contextmanager
+def _replacing(folder: Path, key: str | None) -> Iterator[Workspace]:
     for earlier in _workspaces(folder):
         if (earlier / _JOURNAL).exists():
             _move_in(earlier, folder)
@@ -43,7 +54,7 @@ def replacing(folder: Path, key: str | None) -> Iterator[Workspace]:
         _move_in(root, folder)
         for abandoned in _workspaces(folder):
             _remove(abandoned)
-    except OSError as failure:
+    except Exception as failure:
         raise InputError(
             f"the build is complete, but moving it into {folder} failed: {failure}. "
             "No row is lost, and the next build there finishes the move first."
