@@ -99,6 +99,8 @@ def run(study: Study) -> measures.Figures:
 
 def _cell(study: Study) -> Cell:
     """The first of the chosen cells that has train rows, or else the first."""
+    if several := [axis for axis, values in study.overrides.items() if len(values) > 1]:
+        raise InputError(f"the lens studies one cell at a time. Set {several[0]} to one value.")
     config = study.config or load_generator(study.dataset).configs[0].name
     [plan] = make_plans([study.dataset], [config], study.overrides, study.seed, {})
     return min(plan.every_stream, key=lambda stream: stream.is_small).cells[0]
