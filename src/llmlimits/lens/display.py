@@ -22,7 +22,8 @@ def format_findings(findings: Figures) -> str:
             f"mean of layers 0 to {findings['last_layer'] - 1}",
             *_emergence(lens["emergence"]),
         ]
-    return "\n".join(lines)
+    caution = "Layer 0 has not read the question: a token that emerges there was a good guess."
+    return "\n".join([*lines, "", caution])
 
 
 def _given_prefix(tests: list[Figures]) -> list[str]:
@@ -44,12 +45,13 @@ def _given_prefix(tests: list[Figures]) -> list[str]:
 def _emergence(tokens: list[Figures]) -> list[str]:
     if not tokens:
         return ["No reply opened with an answer, right or wrong. Try another --lead."]
-    header = ["answers", "token", "rows", "emerged", "at layer", "else another at"]
+    header = ["answers", "token", "rows", "emerged", "at 0", "median layer", "else another at"]
     counts, medians = ("token", "rows", "emerged"), ("median_layer", "median_layer_of_other")
     lines = [
         [
             token["answers"],
             *(str(token[name]) for name in counts),
+            str(token["layers"].count(0)),
             *("-" if token[name] is None else f"{token[name]:g}" for name in medians),
         ]
         for token in tokens

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from io import BytesIO
 from textwrap import fill, shorten
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -16,7 +17,7 @@ from llmlimits.lens.model import Model
 
 _MOST_TOKENS = 16
 _DARKEST = 10  # Nats: about a blind guess among 20,000 tokens.
-_STYLE = {"text.parse_math": False, "text.usetex": False, "font.size": 8}
+_STYLE: Any = {"text.parse_math": False, "text.usetex": False, "font.size": 8}
 
 
 def picture(model: Model, asked: Asked, reply: Reply, views: Mapping[str, View]) -> bytes:
