@@ -199,7 +199,7 @@ def test_a_saved_lens_gives_the_same_findings_and_fits_only_its_model(folder, tm
     assert one["cell"] == one["tuned_on"]["cell"] == "operation=add,digits=2"
 
 
-@pytest.mark.parametrize("dataset", ["automata", "chess", "expressions"])
+@pytest.mark.parametrize("dataset", ["automata", "chess", "expressions", "word_problems"])
 def test_other_datasets(tmp_path, dataset):
     folder = save_model(tmp_path / "model", max_position_embeddings=4096)
     succeed(f"lens {dataset} --logit-only --rows 2 --model", folder, "--out", tmp_path / "out")
