@@ -107,8 +107,11 @@ def _cell(study: Study) -> Cell:
 
 
 def _rows(study: Study, cell: Cell) -> tuple[list[Row], list[Row]]:
+    [config] = (each for each in load_generator(study.dataset).configs if each.name == cell.config)
+    # A value that other axes force may be one that cannot be set.
+    axes = {axis.name: cell.axes[axis.name] for axis in config.axes if axis.forced(cell) is None}
     test, train = (
-        generate(study.dataset, cell.config, split, study.seed, count, cell.axes).to_pylist()
+        generate(study.dataset, cell.config, split, study.seed, count, axes).to_pylist()
         for split, count in [("test", study.rows), ("train", study.train_rows * study.trains)]
     )
     if study.row >= len(test):
