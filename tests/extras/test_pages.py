@@ -4,8 +4,10 @@ import pytest
 
 import manual
 
+PAGES = [page for page in manual.PAGES if manual.needs_extras(page)]
 
-@pytest.mark.parametrize("page", filter(manual.needs_extras, manual.PAGES), ids=lambda p: p.name)
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run(page, release, tmp_path, with_real_models):
     caches = {"HF_DATASETS_CACHE": str(tmp_path / "cache")}
     manual.run_examples(page, release, tmp_path, with_real_models | caches)
