@@ -10,6 +10,7 @@ from llmlimits.cli.build import build
 from llmlimits.cli.export import export
 from llmlimits.cli.release import publish, verify
 from llmlimits.cli.report import report
+from llmlimits.cli.run import run
 from llmlimits.cli.score import score
 from llmlimits.scoring.errors import InputError
 
@@ -24,7 +25,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[list_datasets, show, build, export, score, report, audit, verify, publish],
+    commands=[list_datasets, show, build, export, run, score, report, audit, verify, publish],
 )
 @click.help_option("-h", "--help")
 @click.version_option(package_name="llmlimits-datasets", prog_name="llmlimits")

@@ -1,10 +1,18 @@
 """Options that several subcommands share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any
 
 import click
 
-from llmlimits.defaults import RELEASE_SEED
+from llmlimits.defaults import RELEASE_SEED, ROWS_PER_CELL
+
+Decorator = Callable[[Any], Any]
+
+
+def together(*options: Decorator) -> Decorator:
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
 def _parse_overrides(
@@ -40,3 +48,13 @@ workers_option = click.option(
     help="Processes. Default: as many cores as the work is large enough to use.",
 )
 source_argument = click.argument("source", metavar="FOLDER_OR_REPO[@REVISION]")
+row_options = together(
+    click.option(
+        "--config",
+        "configs",
+        multiple=True,
+        callback=lambda context, option, names: [name.strip().lower() for name in names],
+        help="Only this config; may repeat.",
+    ),
+    click.option("--split", default="test", show_default=True, type=click.Choice(ROWS_PER_CELL)),
+)

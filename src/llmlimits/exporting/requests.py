@@ -19,6 +19,22 @@ _LONGEST_ID = 64
 _ANTHROPIC_MAX_TOKENS = 16_384  # It has no default of its own.
 
 
+def shards_to_ask(
+    folder: Folder, manifest: Manifest, configs: Sequence[str], split: str, style: Style
+) -> list[str]:
+    """No configs means all of them."""
+    for config in configs:
+        if config not in manifest["grid"]:
+            raise unknown("config", config, manifest["grid"])
+    chosen = (config for config in manifest["grid"] if config in configs or not configs)
+    paths = [path for config in chosen for path in shard_paths(manifest, config, split)]
+    if not paths:
+        raise InputError(f"{folder} has no {split} rows in those configs.")
+    if style.shots and split == "train":
+        raise InputError("the examples come from train, so they would give its answers away.")
+    return paths
+
+
 def export_lines(
     folder: Folder,
     manifest: Manifest,
@@ -29,15 +45,7 @@ def export_lines(
     style: Style,
     settings: Settings,
 ) -> Iterator[str]:
-    for config in configs:
-        if config not in manifest["grid"]:
-            raise unknown("config", config, manifest["grid"])
-    chosen = (config for config in manifest["grid"] if config in configs or not configs)
-    paths = [path for config in chosen for path in shard_paths(manifest, config, split)]
-    if not paths:
-        raise InputError(f"{folder} has no {split} rows in those configs.")
-    if style.shots and split == "train":
-        raise InputError("the examples come from train, so they would give its answers away.")
+    paths = shards_to_ask(folder, manifest, configs, split, style)
     if form != "jsonl" and not model:
         raise InputError(f"a batch request for {form} names its model. Give --model.")
     if form == "anthropic" and "seed" in settings:

@@ -1,6 +1,7 @@
 """The ways to ask: each turns a row into chat messages."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from llmlimits.evaluating import solution
@@ -37,6 +38,14 @@ class Style(NamedTuple):
         return [*system, *examples, {"role": "user", "content": prompt}]
 
 
+def worked_turns(examples: Iterable[Row]) -> list[Message]:
+    return [
+        {"role": role, "content": content}
+        for row in examples
+        for role, content in (("user", row["prompt"]), ("assistant", solution(row)))
+    ]
+
+
 class Examples:
     """Worked rows from `train`: of a row's own cell, or else of the cell most like it."""
 
@@ -59,11 +68,7 @@ class Examples:
         where = row["config"], row["cell"]
         if self._samples and where not in self._turns:
             nearest = max(self._samples, key=lambda sample: self._likeness(sample, where))
-            for example in rows_in(nearest.rows):
-                self._turns[where] += [
-                    {"role": "user", "content": example["prompt"]},
-                    {"role": "assistant", "content": solution(example)},
-                ]
+            self._turns[where] = worked_turns(rows_in(nearest.rows))
         return self._turns[where]
 
     def _likeness(self, sample: Sample, where: tuple[str, str]) -> tuple[int, bool, int, int]:

@@ -1,0 +1,47 @@
+"""Asks a model the rows of a dataset folder, and scores its replies."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from llmlimits.evaluating import scorer_of
+from llmlimits.running.journal import Journal
+from llmlimits.scoring.errors import InputError
+from llmlimits.scoring.folder import Folder, Manifest, find_rows
+from llmlimits.scoring.matching import score_predictions
+from llmlimits.scoring.predictions import read_predictions
+from llmlimits.scoring.records import Layout
+from llmlimits.scoring.summary import Summary, summarise
+from llmlimits.scoring.tally import Tally
+from llmlimits.scoring.verdict import Row
+
+
+def check_rows_belong(folder: Folder, manifest: Manifest, journal: Journal) -> None:
+    """Before any request is paid for: `score` would refuse the file afterwards."""
+    ids = [*journal.answered, *journal.failed]
+    if strangers := len(ids) - sum(1 for _ in find_rows(folder, manifest, ids)):
+        raise InputError(
+            f"{journal.path} has {strangers:,} rows that are not in {folder}: it is from another "
+            "build. Name another file with --out."
+        )
+
+
+def unanswered(rows: Sequence[Row], journal: Journal) -> list[Row]:
+    """Old failures go last, the oldest first, so that rows which always fail hold up no others."""
+    left = (row for row in rows if row["id"] not in journal.answered)
+    return sorted(left, key=lambda row: journal.failed.get(row["id"], -1))
+
+
+def summary_of(
+    folder: Folder, manifest: Manifest, split: str, rows: Sequence[Row], journal: Journal
+) -> Summary:
+    """Of `rows` alone: those that a limit leaves out are not missing."""
+    ids, counts = {row["id"] for row in rows}, Counter((r["config"], r["cell"]) for r in rows)
+    made = (each for each in read_predictions([journal.path], Layout()) if each.id in ids)
+    tally = Tally()
+    for scored in score_predictions(folder, manifest, made, scorer_of(manifest["dataset"])):
+        tally.add(scored)
+    grid = {
+        config: [cell | {"counts": {split: counts[config, cell["cell"]]}} for cell in cells]
+        for config, cells in manifest["grid"].items()
+    }
+    return summarise(manifest | {"grid": grid}, tally)

@@ -1,0 +1,50 @@
+"""Which model is asked, and how."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from llmlimits.exporting.styles import Style
+from llmlimits.running.secrets import is_secret
+from llmlimits.scoring.prompting import prompting_of, tagged_id
+
+_LEAST_TOKENS = 4096
+# A tokenizer may spend a token on each character, and another on the space after it.
+_TOKENS_PER_CHARACTER = 2
+_LONGEST_NAME = 120
+
+
+class Setup(NamedTuple):
+    model: str
+    model_args: Mapping[str, Any]
+    base_url: str | None
+    style: Style
+    settings: Mapping[str, float]
+    concurrency: int
+    retries: int
+    timeout: int | None
+
+    def fitting(self, longest_answer: int) -> "Setup":
+        """Unless a token budget is set, one of which the answer takes at most half."""
+        budget = _LEAST_TOKENS
+        while budget < 2 * _TOKENS_PER_CHARACTER * longest_answer:
+            budget *= 2
+        return self._replace(settings={"max_tokens": budget, **self.settings})
+
+    def stamp(self, dataset: str, version: str, seed: object) -> dict[str, object]:
+        """What every line of one predictions file has in common."""
+        return {
+            "model": self.model,
+            "model_args": {k: v for k, v in self.model_args.items() if not is_secret(k)},
+            "style": str(self.style),
+            "settings": dict(sorted(self.settings.items())),
+            "source": f"{dataset} {version}, seed {seed}",
+        }
+
+    def default_file(self, folder: Path) -> Path:
+        name = re.sub(r"[^\w.]+", "-", self.model, flags=re.ASCII)[-_LONGEST_NAME:].strip("-.")
+        return folder / f"{tagged_id(name, prompting_of(self.style, self.settings))}.jsonl"
+
+    def __str__(self) -> str:
+        return f"{self.model} ({prompting_of(self.style, self.settings)})"
