@@ -8,6 +8,7 @@ from llmlimits.cli.audit import audit
 from llmlimits.cli.browse import list_datasets, show
 from llmlimits.cli.build import build
 from llmlimits.cli.export import export
+from llmlimits.cli.probe import probe
 from llmlimits.cli.release import publish, verify
 from llmlimits.cli.report import report
 from llmlimits.cli.run import run
@@ -25,7 +26,19 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[list_datasets, show, build, export, run, score, report, audit, verify, publish],
+    commands=[
+        list_datasets,
+        show,
+        build,
+        export,
+        run,
+        probe,
+        score,
+        report,
+        audit,
+        verify,
+        publish,
+    ],
 )
 @click.help_option("-h", "--help")
 @click.version_option(package_name="llmlimits-datasets", prog_name="llmlimits")

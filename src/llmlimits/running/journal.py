@@ -55,9 +55,8 @@ class Journal:
                 self._note(record, whole)
                 whole += len(line)
             elif not _is_torn(line):
-                raise InputError(
-                    f"{self.path}, line {number}, is not from `llmlimits run` or `probe`. {_WAY_OUT}"
-                )
+                place = f"{self.path}, line {number},"
+                raise InputError(f"{place} is not from `llmlimits run` or `probe`. {_WAY_OUT}")
         if difference and self.answered:
             raise InputError(f"{self.path} {difference}. Go on with the same, or name a new --out.")
         if difference:  # Nothing but failures, which the change is probably meant to cure.

@@ -32,6 +32,9 @@ class Setup(NamedTuple):
             budget *= 2
         return self._replace(settings={"max_tokens": budget, **self.settings})
 
+    def has_room_for(self, answer_length: int) -> bool:
+        return _TOKENS_PER_CHARACTER * answer_length <= self.settings["max_tokens"]
+
     def stamp(self, dataset: str, version: str, seed: object) -> dict[str, object]:
         """What every line of one predictions file has in common."""
         return {
