@@ -9,11 +9,11 @@ import simulated
 from scripted_model import ScriptedModel
 from searching import CASES, Curve, compare, search
 
-from llmlimits.analysis.breaking import BELOW, BEYOND, NO_FALL
+from llmlimits.analysis.breaking import BELOW, BEYOND
 from llmlimits.registry import load_generator
 from llmlimits.running.ladders import ladders_of
 from llmlimits.running.replies import Reply
-from llmlimits.running.search import Search, Stop
+from llmlimits.running.search import Search, Stop, log_width
 from manual import OWN_DATASETS
 from support import axes_of, cli, read_lines, refuse, succeed
 
@@ -30,18 +30,22 @@ def test_it_matches_the_grids_width_with_half_the_requests_and_covers_the_truth(
 
 
 @pytest.mark.parametrize(
-    ("curve", "estimate", "stop"),
+    ("curve", "estimate"),
     [
-        (Curve(10**6, 3), BEYOND, Stop.NO_MORE),
-        (Curve(0.1, 3), BELOW, Stop.NO_MORE),
-        (Curve(5, 0.001), NO_FALL, Stop.BUDGET),
-        (Curve(3.5, 150), pytest.approx(3.5, abs=0.1), Stop.NO_MORE),
+        (Curve(10**6, 3), BEYOND),
+        (Curve(0.1, 3), BELOW),
+        (Curve(3.5, 150), pytest.approx(3.5, abs=0.1)),
     ],
 )
-def test_it_stops_and_claims_no_more_than_it_saw(curve, estimate, stop):
-    found = search(range(1, 65), curve, np.random.default_rng(0), budget=203)
-    assert (found.result().estimate, found.stop) == (estimate, stop)
-    assert found.requests == 203 if stop is Stop.BUDGET else found.requests < 120
+def test_it_stops_early_when_no_size_tells_more(curve, estimate):
+    found = search(range(1, 65), curve, np.random.default_rng(0))
+    assert (found.result().estimate, found.stop) == (estimate, Stop.NO_MORE)
+    assert found.requests < 120
+
+
+def test_a_coin_toss_spends_the_budget_and_gets_no_interval():
+    found = search(range(1, 65), Curve(5, 0), np.random.default_rng(0), budget=203)
+    assert (found.requests, found.stop, log_width(found.result())) == (203, Stop.BUDGET, np.inf)
 
 
 def test_it_looks_only_at_sizes_within_reach_and_steps_over_gaps():

@@ -13,6 +13,8 @@ from llmlimits.analysis.breaking import Floats
 _STEP = 0.02
 _MARGIN = 0.7
 _SLOPES = np.geomspace(0.7, 40, 18)
+# A lucky run looks like a cliff. Stopping on one would give an interval that is too narrow.
+_DOUBT_OF_CLIFFS = 2
 # One slip or lucky guess must not rule a curve out.
 _SLIP = 0.002
 _NEGLIGIBLE = 1e-7
@@ -27,7 +29,7 @@ class Belief:
         points = np.arange(least - _MARGIN, most + _MARGIN, _STEP)
         self._point, self._slope = (grid.ravel() for grid in np.meshgrid(points, _SLOPES))
         self._chances: dict[int, Floats] = {}
-        self._fit = np.zeros_like(self._point)
+        self._fit: Floats = -_DOUBT_OF_CLIFFS * np.log(self._slope)
 
     def admit(self, size: int, log_size: float, floor: float) -> None:
         chance = floor + (1 - floor) * expit(self._slope * (self._point - log_size))

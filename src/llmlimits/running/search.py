@@ -9,7 +9,7 @@ from llmlimits.analysis.breaking import BreakingPoint, breaking_point
 from llmlimits.running.belief import Belief
 
 _LEAST_ROUND = 8
-_ROUNDS_TO_DOUBLE = 8
+_ROUNDS_TO_DOUBLE = 12
 # Large problems cost most, so the search climbs to them in steps of at most this factor.
 _REACH = 4
 # Fewer answers than this can look precise, or out of range, by luck.
