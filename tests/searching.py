@@ -39,10 +39,10 @@ CASES = [
     ("algd", "classic", Curve(3.4, 6)),
     ("algd", "length", Curve(23, 4)),
     ("automata", "depth", Curve(5, 3)),
-    ("expressions", "modular", Curve(40, 3, 0.1)),
 ]
-# A fall so slow that most of the grid already lies on it.
-GENTLE_CASES = [
+# Much of the grid already lies on the fall, so the search saves less than half.
+WELL_PLACED_GRIDS = [
+    ("expressions", "modular", Curve(40, 3, 0.1)),
     ("algd", "classic", Curve(5.2, 3)),
     ("expressions", "modular", Curve(40, 2, 0.1)),
 ]
@@ -80,7 +80,7 @@ def compare(dataset, config, curve, trials):
 
 
 if __name__ == "__main__":
-    for dataset, config, curve in CASES + GENTLE_CASES:
+    for dataset, config, curve in CASES + WELL_PLACED_GRIDS:
         found = compare(dataset, config, curve, int(sys.argv[1]))
         print(
             f"| `{dataset}` `{config}` | {curve.point} | {curve.slope} "

@@ -22,7 +22,7 @@ SUMS = f"probe algd --set operation=add {PROBE}"
 
 
 def test_it_matches_the_grids_width_with_half_the_requests_and_covers_the_truth():
-    found = [compare(*case, trials=40) for case in CASES]
+    found = [compare(*case, trials=60) for case in CASES]
     for each in found:
         assert each.width <= each.grid_width + 1e-9
         assert each.requests <= each.grid_requests / 2
@@ -93,7 +93,7 @@ def test_it_finds_a_point_past_the_grid_and_replays_it_for_free(model):
     model.answer = breaks_at(40)
     printed = succeed(SUMS, "--json --precision 15")
     [series] = json.loads(printed)["series"]
-    assert series["low"] < 40 < series["high"] <= series["low"] * 1.15**2
+    assert series["low"] < 40 < series["high"] == pytest.approx(series["low"] * 1.15**2)
     assert series["stopped"] == "precise"
     assert series["requests"] == len(model.asked) == len(set(model.asked))
     assert sum(sum(size["outcomes"].values()) for size in series["sizes"]) == len(model.asked)

@@ -11,19 +11,21 @@ from urllib.request import urlopen
 
 import pytest
 
+import manual
 from support import build, read_lines, succeed
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+GRID = "algd --config classic --set operation=add --set digits=1,6 --test 3 --train 0"
 
 
-@pytest.fixture
-def url(with_real_models, tmp_path):
+@pytest.fixture(scope="module")
+def url(with_real_models, tmp_path_factory):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
     options = f"serve {MODEL} --host 127.0.0.1 --port {port} --device cpu --dtype float32"
     command = [Path(sys.executable).with_name("transformers"), *options.split()]
-    log, deadline = tmp_path / "server.log", time.monotonic() + 600
+    log, deadline = tmp_path_factory.mktemp("server") / "log", time.monotonic() + 600
     with (
         log.open("w") as output,
         subprocess.Popen(command, env=with_real_models, stdout=output, stderr=output) as server,
@@ -45,8 +47,7 @@ def is_up(port):
 
 
 def test_a_served_model_goes_through_run_score_and_report(url, tmp_path):
-    grid = "--config classic --set operation=add --set digits=1,6 --test 3 --train 0"
-    folder, replies = build(tmp_path, f"algd {grid}"), tmp_path / "replies.jsonl"
+    folder, replies = build(tmp_path, GRID), tmp_path / "replies.jsonl"
     options = f"--model {MODEL} --base-url {url} --max-tokens 16 --json --out"
     printed = succeed("run", folder, options, replies)
     assert printed == succeed("score", folder, replies, "--json")
@@ -60,3 +61,16 @@ def test_a_served_model_goes_through_run_score_and_report(url, tmp_path):
     succeed("report", folder, replies, "--out", tmp_path / "report")
     assert MODEL in (tmp_path / "report/index.html").read_text()
     assert list((tmp_path / "report").glob("classic-*.png"))
+
+
+def test_local_weights_decode_greedily_unless_told_to_sample(url, tmp_path, with_real_models):
+    folder, served = build(tmp_path, GRID), tmp_path / "served"
+    succeed("run", folder, f"--model {MODEL} --base-url {url} --max-tokens 8 --out", served)
+    local = f"llmlimits run {folder} --model hf/{MODEL} -M dtype=float32 --max-tokens 8 --out"
+    for options in ("greedy", "sampled --temperature 1.5 --top-p 0.9 --seed 0"):
+        manual.run(f"{local} {options}".split(), tmp_path, with_real_models)
+    greedy, sampled, expected = (
+        {line["id"]: line["response"].strip() for line in read_lines(tmp_path / name)}
+        for name in ("greedy", "sampled", "served")
+    )
+    assert greedy == expected != sampled

@@ -14,6 +14,9 @@ from llmlimits.defaults import RELEASE_SEED
 if TYPE_CHECKING:
     from llmlimits.running.probe import Probe
 
+# Both count as not right, for reasons that may have nothing to do with size.
+_UNANSWERED = ("no_answer", "truncated")
+
 
 @click.command()
 @click.argument("dataset")
@@ -91,16 +94,23 @@ def probe(
 def _table(probes: list["Probe"]) -> str:
     from llmlimits.scoring.display import aligned
 
-    header = ["series", "breaking point (95% interval)", "sizes", "requests", "cut off", "stopped"]
+    header = [
+        "series",
+        "breaking point (95% interval)",
+        "sizes",
+        "requests",
+        *_UNANSWERED,
+        "stopped",
+    ]
     lines = [
         [
             str(each.ladder),
             str(each.search.result() or "too few answers"),
             f"{min(each.outcomes)} to {max(each.outcomes)}" if each.outcomes else "none",
             f"{each.search.requests:,}",
-            f"{each.totals()['truncated']:,}",
+            *(f"{each.totals()[outcome]:,}" for outcome in _UNANSWERED),
             str(each.search.stop),
         ]
         for each in probes
     ]
-    return "\n".join(aligned([header, *lines], left=(0, 1, 2, 5)))
+    return "\n".join(aligned([header, *lines], left=(0, 1, 2, 6)))

@@ -1,5 +1,6 @@
 """Reaches a model through Inspect, which has the providers, their retries and their rate limits."""
 
+import asyncio
 import os
 import re
 from importlib.util import find_spec
@@ -44,7 +45,9 @@ def connect(setup: Setup) -> Ask:
             for turn in request.messages
         ]
         try:
-            reply = _reply_of(await model.generate(turns), setup.settings["max_tokens"])
+            # In a task of its own: Inspect keeps a transcript of every call that a task makes.
+            output = await asyncio.create_task(model.generate(turns))
+            reply = _reply_of(output, setup.settings["max_tokens"])
         except Exception as failure:  # Each provider's client has its own.
             reply = Reply(error=_describe(failure))
         return Reply(error=_fit_to_keep(reply.error, secrets)) if reply.error else reply

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from enum import StrEnum
 from itertools import pairwise
-from math import inf, log
+from math import exp, inf, log
 
 from llmlimits.analysis.breaking import BreakingPoint, breaking_point
 from llmlimits.running.belief import Belief
@@ -74,6 +74,19 @@ class Search:
         self._open = {s for s in self._open if s < size or (s > size and not and_above)}
 
     def result(self) -> BreakingPoint | None:
+        point = self._fit()
+        if not point or self.stop is not Stop.PRECISE:
+            return point
+        # The search stops when the interval happens to be narrow, so its own width is too hopeful.
+        # It gets the whole width that was asked for, within the sizes tried.
+        shift, spare = self._shift, exp((self._width - log_width(point, self._shift)) / 2)
+        low, high = (float(end or 0) + shift for end in (point.low, point.high))
+        return point._replace(
+            low=max(low / spare - shift, float(min(self.scores))),
+            high=min(high * spare - shift, float(max(self.scores))),
+        )
+
+    def _fit(self) -> BreakingPoint | None:
         sizes = sorted(self.scores)
         scores, floors = [self.scores[s] for s in sizes], [self._floors[s] for s in sizes]
         return breaking_point(sizes, scores, floors) if len(sizes) > 1 else None
@@ -110,7 +123,7 @@ class Search:
 
     def _is_precise(self) -> bool:
         low, high = self._belief.interval()
-        return high - low <= self._width and log_width(self.result(), self._shift) <= self._width
+        return high - low <= self._width and log_width(self._fit(), self._shift) <= self._width
 
 
 def log_width(point: BreakingPoint | None, shift: int = 0) -> float:
