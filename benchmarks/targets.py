@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from scoring import judges, load_cases, rate_of, time_commands
 from timing import Options, cost_of, print_table, read_options
 from work import WORK
+
+from scoring import judges, load_cases, rate_of, time_commands
 
 # By work: its peer in peers.py, how many rows that makes, and the target.
 PEERS = {

@@ -4,9 +4,9 @@ import json
 import shutil
 
 import pytest
-import simulated
 from selenium import webdriver
 
+import simulated
 from support import build, refuse, rows_of, succeed, write_lines
 
 HOSTILE = "<script>document.title = 'run'</script><img src=x onerror=alert(1)>"

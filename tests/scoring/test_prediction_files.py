@@ -154,6 +154,15 @@ def test_inspects_own_logs(name):
     assert summary["settings"] == {"temperature": 0.7, "max_tokens": 64}
 
 
+def test_a_servers_refusal_in_an_inspect_log_is_an_error_not_an_answer(tmp_path):
+    refusal = {"stop_reason": "model_length", "message": {"content": NATIVE[0]["response"]}}
+    sample = {"id": NATIVE[0]["id"], "output": {"choices": [refusal]}}
+    log = {"eval": {"model": "m"}, "plan": {}, "samples": [sample]}
+    assert summary_of(write_lines(tmp_path / "refused", [log]))["outcomes"]["error"] == 1
+    sample["output"]["usage"] = {"output_tokens": 9}
+    assert summary_of(write_lines(tmp_path / "cut", [log]))["outcomes"]["correct"] == 1
+
+
 def test_each_choice_of_a_batch_result_is_a_sample(tmp_path):
     result = openai_chat(NATIVE[0])
     result["response"]["body"]["choices"].append({"text": "#### 1"})

@@ -8,9 +8,12 @@ from llmlimits.cli.audit import audit
 from llmlimits.cli.browse import list_datasets, show
 from llmlimits.cli.build import build
 from llmlimits.cli.export import export
+from llmlimits.cli.lens import lens
 from llmlimits.cli.lm_eval import lm_eval
+from llmlimits.cli.probe import probe
 from llmlimits.cli.release import publish, verify
 from llmlimits.cli.report import report
+from llmlimits.cli.run import run
 from llmlimits.cli.score import score
 from llmlimits.scoring.errors import InputError
 
@@ -25,7 +28,21 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[list_datasets, show, build, export, score, report, audit, verify, publish, lm_eval],
+    commands=[
+        list_datasets,
+        show,
+        build,
+        export,
+        run,
+        probe,
+        score,
+        report,
+        audit,
+        verify,
+        publish,
+        lm_eval,
+        lens,
+    ],
 )
 @click.help_option("-h", "--help")
 @click.version_option(package_name="llmlimits-datasets", prog_name="llmlimits")

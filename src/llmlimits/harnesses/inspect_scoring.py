@@ -12,6 +12,7 @@ from inspect_ai.solver import TaskState
 
 from llmlimits.evaluating import score
 from llmlimits.harnesses.questions import cell_label
+from llmlimits.scoring.harnesses import was_refused
 from llmlimits.scoring.summary import wilson_interval
 from llmlimits.scoring.tally import Tally, Vote, mean_of
 from llmlimits.scoring.verdict import Outcome
@@ -68,6 +69,7 @@ def reference_scorer() -> Scorer:
         output = state.output
         reason = output.stop_reason if output.choices else None
         failed = any(isinstance(event, ErrorEvent) for event in transcript().events)
+        failed |= was_refused(reason, output.usage and output.usage.output_tokens)
         verdict = score(
             state.metadata, output.completion, finish_reason="error" if failed else reason
         )

@@ -12,10 +12,12 @@ from typing import Any, NamedTuple
 from llmlimits.building.build import write_rows
 from llmlimits.building.plan import Plan, make_plans
 from llmlimits.defaults import RELEASE_SEED, ROWS_PER_CELL
+from llmlimits.exporting.budget import token_budget
+from llmlimits.exporting.requests import shards_to_ask
 from llmlimits.exporting.styles import Examples, Message, Style
 from llmlimits.registry import load_generator
 from llmlimits.scoring.errors import InputError, unknown
-from llmlimits.scoring.folder import Folder, Manifest, read_manifest, shard_paths
+from llmlimits.scoring.folder import Folder, Manifest, read_manifest
 from llmlimits.scoring.prompting import NO_CODE_STYLE, PLAIN_STYLE
 from llmlimits.scoring.sources import open_folder
 from llmlimits.scoring.verdict import Row
@@ -23,7 +25,6 @@ from llmlimits.storage.sampling import batches_of
 from llmlimits.storage.workspace import Workspace
 from llmlimits.workers import THIS_PROCESS
 
-_LEAST_TOKENS = 4096
 _STYLE_NAME = re.compile(
     rf"(?:(?P<kind>plain|answer-only|cot)|(?P<shots>[1-9]\d?)-shot)({re.escape(NO_CODE_STYLE)})?"
 )
@@ -96,20 +97,14 @@ class Questions(NamedTuple):
 
     @property
     def max_tokens(self) -> int:
-        """A budget of which the longest answer, at two tokens a character, takes at most half."""
-        needed = 4 * max(len(question.row["answer"]) for question in self.asked)
-        return max(_LEAST_TOKENS, 1 << (needed - 1).bit_length())
+        return token_budget(max(len(question.row["answer"]) for question in self.asked))
 
 
 def questions_for(choice: Choice) -> Questions:
     style = style_named(choice.style)
     with _folder_of(choice) as (folder, manifest):
-        configs = [
-            name for name in manifest["grid"] if name in choice.configs or not choice.configs
-        ]
-        paths = [path for config in configs for path in shard_paths(manifest, config, "test")]
-        if not paths:
-            raise InputError(f"{folder} has no test rows in those configs. Build it with --test.")
+        configs = [name.strip().lower() for name in choice.configs]
+        paths = shards_to_ask(folder, manifest, configs, "test", style)
         examples = Examples(folder, manifest, style.shots)
         rows = [row for batch in batches_of(folder, paths) for row in batch.to_pylist()]
     seen, turn_of = Counter[str](), {}

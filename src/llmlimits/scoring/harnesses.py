@@ -76,13 +76,22 @@ def _from_inspect(log: Record) -> Iterator[Record]:
     }
     for sample in log.get("samples") or []:
         choice = (_at(sample, "output", "choices") or [{}])[0]
+        written = _at(sample, "output", "usage", "output_tokens")
         yield known | {
             "id": sample["id"],
             "response": _at(sample, "output", "completion")
             or _text_of(_at(choice, "message", "content")),
             "finish_reason": choice.get("stop_reason"),
-            "error": bool(sample.get("error")),
+            "error": bool(sample.get("error")) or was_refused(choice.get("stop_reason"), written),
         }
+
+
+def was_refused(stop_reason: object, tokens_written: object) -> bool:
+    """Inspect passes a refused request off as a reply, whose text is the server's error.
+
+    The number in "the context is 4096 tokens" must not be read as the model's answer.
+    """
+    return stop_reason in ("model_length", "content_filter") and str(tokens_written or 0) == "0"
 
 
 def _text_of(content: Any) -> str:
