@@ -10,10 +10,17 @@ Mask = NDArray[np.bool_]
 Characters = NDArray[np.uint8]
 """Texts of equal length as ASCII codes, a row for each."""
 
+_PAST_ANY_END = 2**31
+
 
 def join(*parts: pa.Array | str) -> pa.Array:
     """Each row's parts, end to end."""
     return pc.binary_join_element_wise(*parts, "")
+
+
+def appended(column: pa.Array, ending: str) -> pa.Array:
+    """As `join` of the two, in a third of the time."""
+    return pc.binary_replace_slice(column, _PAST_ANY_END, _PAST_ANY_END, ending)
 
 
 def text_column(characters: Characters) -> pa.Array:

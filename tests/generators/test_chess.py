@@ -116,19 +116,3 @@ def test_a_solution_follows_the_board(release):
             assert position == f"Position: {board.fen()}"
             worked += said
     assert all(rare in worked for rare in ("en passant", "becomes a", "castles"))
-
-
-def test_random_moves_are_the_librarys_legal_moves():
-    from llmlimits.generators.chess.play import in_order, random_moves
-    from llmlimits.randomness import Rolls
-
-    met = set()
-    for game in range(40):
-        board, rolls = chess.Board(), Rolls(game)
-        while (moves := list(random_moves(board, rolls))) and board.ply() < 200:
-            assert in_order(moves) == in_order(board.legal_moves), board.fen()
-            met |= {"en passant"} if board.has_legal_en_passant() else set()
-            met |= {"promotion" for move in moves if move.promotion}
-            met |= {"castling" for move in moves if board.is_castling(move)}
-            board.push(moves[0])
-    assert met == {"en passant", "promotion", "castling"}

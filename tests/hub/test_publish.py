@@ -98,7 +98,7 @@ def test_the_same_content_again_changes_nothing(hub, words, next_version):
 
 def test_a_newer_scorer_reaches_main_but_not_the_tag(hub, words, monkeypatch):
     succeed("publish", words)
-    monkeypatch.setattr("llmlimits.building.texts.version", lambda package: "9.0.0")
+    monkeypatch.setattr("llmlimits.building.provenance.version", lambda package: "9.0.0")
     monkeypatch.setattr(load_generator("words"), "scorer_needs", ["mended"])
     assert "would update the card" in succeed("publish --dry-run", words)
     assert "updated the card and score.py" in succeed("publish", words)

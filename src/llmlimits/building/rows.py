@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from llmlimits.building.candidates import fingerprints_of
 from llmlimits.building.plan import Stream
-from llmlimits.columns import Hashes, constant, join, text_column
+from llmlimits.columns import Hashes, appended, constant, text_column
 from llmlimits.defaults import CANARY
 from llmlimits.grid import Cell
 from llmlimits.protocol import Problems
@@ -49,7 +49,7 @@ def _cell_rows(stream: Stream, cell: Cell, problems: Problems) -> pa.RecordBatch
         "config": cell.config,
         "cell": cell.name,
         "size": stream.size,
-        "prompt": join(own["question"], "\n" + FORMAT_REQUEST),
+        "prompt": appended(own["question"], "\n" + FORMAT_REQUEST),
         "canary": CANARY,
         **own,
     }
