@@ -99,6 +99,10 @@ class Algd(Generator):
     def floor(self, cell: Cell) -> float:
         return guessing_floor(cell)
 
+    def seconds_per_row(self, cell: Cell) -> float:
+        digits = max(cell.number(axis) for axis in cell.axes if axis.endswith("digits"))
+        return max(super().seconds_per_row(cell), 8e-8 * digits)
+
     def work_out(self, row: Row) -> Iterable[str]:
         decimals = optional_number(row["decimals"])
         return work_out(row["operation"], str(row["a"]), str(row["b"]), decimals)

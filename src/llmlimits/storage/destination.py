@@ -15,6 +15,7 @@ def destination(out: str) -> Path:
     if "://" not in out:
         return Path(out)
     from upath import UPath
+    from upath.implementations.cloud import CloudPath
 
     try:
         if any(urlsplit(url).password or urlsplit(url).query for url in out.split("::")):
@@ -22,6 +23,8 @@ def destination(out: str) -> Path:
         place = UPath(out)
         if place.protocol in ("file", "local"):
             return Path(place.path)
+        if isinstance(place, CloudPath):  # A listing goes stale as other machines write.
+            place = UPath(out, use_listings_cache=False)
         # Making a folder would create a mistyped bucket.
         is_there = place.fs.exists(place.anchor or "/")
     except InputError:

@@ -47,7 +47,6 @@ def _replacing(folder: Path, key: str | None) -> Iterator[Workspace]:
             with suppress(Exception):
                 _remove(root)
         raise
-    _file_system(folder).invalidate_cache()  # Workers have written since it was last listed.
     stale = check_replaceable(folder).difference(files_of_build(workspace.draft))
     (root / _JOURNAL).write_text(json.dumps(sorted(stale)))
     try:
@@ -80,13 +79,11 @@ def _move_in(root: Path, folder: Path) -> None:
 
 
 def _workspaces(folder: Path) -> list[Path]:
-    _file_system(folder).invalidate_cache()
     beside = folder.parent.iterdir() if folder.parent.exists() else ()
     return [path for path in beside if path.name.startswith(workspace_prefix(folder))]
 
 
 def _remove(root: Path) -> None:
-    _file_system(root).invalidate_cache()
     with suppress(FileNotFoundError):
         _file_system(root).rm(str(root), recursive=True)
 

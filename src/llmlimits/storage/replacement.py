@@ -43,7 +43,7 @@ def replacing(folder: Path, key: str | None = None) -> Iterator[Workspace]:
             with _one_at_a_time(target.parent):
                 check_replaceable(folder)  # A file may have been saved there during a long build.
                 # After the swap the draft holds the previous build, which must not be resumed.
-                shutil.rmtree(workspace.scratch)
+                workspace.scratch.rename(root / "spent")
                 _swap_in(root, target)
         except BaseException:
             if key and workspace.holds_work():
