@@ -2,6 +2,7 @@
 
 import json
 import random
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ import simulated
 from inspect_double import InspectDouble
 from llmlimits.analysis.breaking import BELOW, BEYOND
 from llmlimits.registry import load_generator
-from llmlimits.running.ladders import ladders_of
+from llmlimits.running.ladders import ladders_of, problems_of
 from llmlimits.running.replies import Reply
 from llmlimits.running.search import Search, Stop, log_width
 from manual import OWN_DATASETS
@@ -67,7 +68,7 @@ def test_it_looks_only_at_sizes_within_reach_and_steps_over_gaps():
 @pytest.mark.parametrize("dataset", OWN_DATASETS)
 def test_ladders_hold_the_published_cells_of_their_series(dataset):
     generator = load_generator(dataset)
-    for config in generator.configs:
+    for config in generator.released_configs:
         for ladder in ladders_of(generator, config.name, {}, None, 0):
             assert all(cell.number(config.size_axis) == s for s, cell in ladder.cells.items())
             [name] = {config.series_of(cell) for cell in ladder.cells.values()}
@@ -159,3 +160,27 @@ def test_mistakes_and_a_dry_run_send_nothing(model):
     assert "unknown config" in refuse(SUMS, "--config clasic")
     assert succeed(SUMS, "--dry-run").endswith("classic operation=add\n")
     assert not model.setups
+
+
+def test_answers_of_one_cluster_count_once():
+    def width(cluster_of):
+        found = Search([2, 4, 8, 16], lambda size: 0.0, 0.01, 10**6)
+        while len(found._floors) < 4:
+            found.record(max(found.next_sizes()), True, cluster_of(0))
+        for turn in range(600):
+            for size in (2, 4, 8, 16):  # Each of twelve stories breaks at a size of its own.
+                found.record(size, size < 3 + turn % 12, cluster_of(turn))
+        return log_width(found.result())
+
+    assert width(lambda turn: f"story {turn % 12}") > 3 * width(lambda turn: None)
+
+
+def test_word_problems_are_probed_on_all_kinds_of_story(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    model = InspectDouble(monkeypatch)
+    model.answer = lambda request: Reply(f"#### {request.notes['answer'][:6]}", "stop")
+    found = json.loads(succeed("probe word_problems --budget 40 --json", PROBE))
+    assert [each["series"][20:] for each in found["series"]] == ["scaled", "varied", "bare"]
+    generator = load_generator("word_problems")
+    cell = ladders_of(generator, None, {}, None, 0)[0].cells[4]
+    assert {row["steps"] for row in islice(problems_of(generator, cell, 0), 12)} == {2, 4, 8}

@@ -137,6 +137,7 @@ def test_a_line_cut_short_by_a_kill_is_asked_again(tiny, model, replies, cut, ag
         ("--style cot", 'style "plain", not "cot"'),
         ("--temperature 1", "settings"),
         ("-M revision=old", "model_args"),
+        ("--base-url http://127.0.0.1:9/v1", "server"),
     ],
 )
 def test_it_refuses_to_go_on_with_another_setup(tiny, model, replies, change, said):
@@ -205,3 +206,11 @@ def test_keys_are_hidden_wherever_they_come_from(monkeypatch):
     assert without_secrets(text, arguments) == (
         "[hidden] [hidden] public http://[hidden]@host/v1?[hidden]"
     )
+
+
+def test_a_key_inside_an_argument_is_not_recorded(tiny, model, replies):
+    nested = '-M default_query={"api-key":"hunter2hunter2","api-version":"7"}'
+    succeed("run", tiny, RUN, nested, "-M base_url=https://me:hunter2hunter2@127.0.0.1/v1")
+    assert "hunter2" not in replies.read_text()
+    assert read_lines(replies)[0]["model_args"]["default_query"] == {"api-version": "7"}
+    assert without_secrets("no: hunter2", {"query": {"api-key": "hunter2"}}) == "no: [hidden]"

@@ -15,6 +15,7 @@ from llmlimits.scoring.verdict import Row
 # Steps of about a tenth, on round numbers: a series may need its sizes to divide by 2 or 4.
 _RUNGS = (*range(16), *(first << doublings for doublings in range(1, 28) for first in range(8, 16)))
 _FIRST_DRAW = 16
+_FIRST_DRAW_OF_CLUSTERS = 512
 
 
 class Ladder(NamedTuple):
@@ -41,7 +42,8 @@ def ladders_of(
     for size in _sizes(config, grid, overrides, most):
         with suppress(InputError):  # The axis does not go that far.
             for cell in config.cells({**overrides, config.size_axis: [size]}):
-                found.get(_names(config, cell), {}).setdefault(size, cell)
+                if cell.number(config.size_axis) == size:  # An axis may force another.
+                    found.get(_names(config, cell), {}).setdefault(size, cell)
     ladders = [Ladder(*names, cells) for names, cells in found.items() if len(cells) > 1]
     if not ladders:
         raise InputError(
@@ -59,12 +61,13 @@ def floor_of(generator: Generator, cell: Cell) -> float | None:
     return None
 
 
-def problems_of(dataset: str, cell: Cell, seed: int) -> Iterator[Row]:
-    """The cell's test rows at this seed, in order, for as long as it has any."""
-    given, wanted = 0, _FIRST_DRAW
+def problems_of(generator: Generator, cell: Cell, seed: int) -> Iterator[Row]:
+    """The cell's test rows at this seed, for as long as it has any."""
+    given, wanted = 0, _FIRST_DRAW_OF_CLUSTERS if generator.cluster else _FIRST_DRAW
     while True:
-        rows = generate(dataset, cell.config, "test", seed, wanted, cell.axes)
-        yield from rows_in(rows[given:])
+        rows = generate(generator.name, cell.config, "test", seed, wanted, cell.axes)
+        # Clusters may take turns, so that the first few rows are no fair sample. Ids are hashes.
+        yield from rows_in(rows[given:].sort_by("id") if generator.cluster else rows[given:])
         if len(rows) < wanted:
             return
         given, wanted = wanted, 2 * wanted

@@ -44,7 +44,8 @@ class Probe:
         failed = bool(reply.error)
         score = judge(self._generator.scorer, row, reply.response, reply.finish_reason, failed)
         self.outcomes.setdefault(row["size"], Counter())[score.outcome] += 1
-        self.search.record(row["size"], None if failed else score.correct)
+        cluster = row[self._generator.cluster] if self._generator.cluster else None
+        self.search.record(row["size"], None if failed else score.correct, cluster)
 
     def totals(self) -> Counter[str]:
         return sum(self.outcomes.values(), Counter())
@@ -65,7 +66,7 @@ class Probe:
 
     def _draw(self, size: int) -> tuple[Row, Request] | None:
         if size not in self._supplies:
-            problems = problems_of(self._generator.name, self.ladder.cells[size], self._seed)
+            problems = problems_of(self._generator, self.ladder.cells[size], self._seed)
             examples = worked_turns(islice(problems, self._setup.style.shots))
             self._supplies[size] = examples, problems
         examples, problems = self._supplies[size]

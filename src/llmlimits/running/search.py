@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from enum import StrEnum
 from itertools import pairwise
 from math import exp, inf, log
+from statistics import fmean
 
 from llmlimits.analysis.breaking import BreakingPoint, breaking_point
 from llmlimits.running.belief import Belief
@@ -41,6 +42,7 @@ class Search:
         self.stop: Stop | None = None
         self._open, self._floor_of, self._budget = set(sizes), floor_of, budget
         self._floors: dict[int, float] = {}
+        self._clusters: dict[int, dict[str, list[float]]] = {}
         self._shift = 1 if 0 in sizes else 0
         self._width = 2 * log(1 + precision)
         self._belief = Belief(log(min(sizes) + self._shift), log(max(sizes) + self._shift))
@@ -62,12 +64,14 @@ class Search:
             self.stop = Stop.BUDGET
         return [] if self.stop else sizes[: self._budget - self.requests]
 
-    def record(self, size: int, correct: bool | None) -> None:
+    def record(self, size: int, correct: bool | None, cluster: str | None = None) -> None:
         """None is a failed request, which costs as much and says nothing."""
         self.requests += 1
         if correct is not None:
             self.scores.setdefault(size, []).append(float(correct))
             self._belief.update(size, correct)
+            if cluster is not None:
+                self._clusters.setdefault(size, {}).setdefault(cluster, []).append(float(correct))
 
     def close(self, size: int, and_above: bool = False) -> None:
         """There is nothing more to ask at this size."""
@@ -89,7 +93,11 @@ class Search:
     def _fit(self) -> BreakingPoint | None:
         sizes = sorted(self.scores)
         scores, floors = [self.scores[s] for s in sizes], [self._floors[s] for s in sizes]
-        return breaking_point(sizes, scores, floors) if len(sizes) > 1 else None
+        names = None
+        if self._clusters:  # Each counts once at a size, as in a report.
+            names = [[*self._clusters[size]] for size in sizes]
+            scores = [[*map(fmean, self._clusters[size].values())] for size in sizes]
+        return breaking_point(sizes, scores, floors, names) if len(sizes) > 1 else None
 
     def _plan(self, count: int) -> tuple[list[int], float]:
         near = self._within_reach()

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 _SECRET_NAME = re.compile(
     r"(?:key|token|secret|password|credentials?|authorization|headers)$", re.IGNORECASE
@@ -18,15 +19,26 @@ def is_secret(name: str) -> bool:
 
 def without_secrets(text: str, arguments: Mapping[str, object]) -> str:
     """Hides the keys in the environment, in `arguments` and in any URL."""
-    named = (value for of in (os.environ, arguments) for k, value in of.items() if is_secret(k))
-    for secret in sorted((s for value in named for s in _texts(value)), key=len, reverse=True):
+    for secret in sorted(
+        [*_secrets_in(os.environ), *_secrets_in(arguments)], key=len, reverse=True
+    ):
         if len(secret) >= _SHORTEST:
             text = text.replace(secret, _HIDDEN)
     return _IN_A_URL.sub(_HIDDEN, text)
 
 
-def _texts(value: object) -> Iterator[str]:
+def fit_to_record(arguments: Any) -> Any:
+    """`arguments` less what is named as a secret, at any depth, and what a URL holds of one."""
+    if isinstance(arguments, Mapping):
+        return {k: fit_to_record(value) for k, value in arguments.items() if not is_secret(k)}
+    if isinstance(arguments, list):
+        return list(map(fit_to_record, arguments))
+    return without_secrets(arguments, {}) if isinstance(arguments, str) else arguments
+
+
+def _secrets_in(value: object, is_inside_one: bool = False) -> Iterator[str]:
     if isinstance(value, Mapping):
-        yield from (text for inner in value.values() for text in _texts(inner))
-    else:
+        for name, inner in value.items():
+            yield from _secrets_in(inner, is_inside_one or is_secret(name))
+    elif is_inside_one:
         yield from str(value or "").split()

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from llmlimits.exporting.budget import TOKENS_PER_CHARACTER, token_budget
 from llmlimits.exporting.styles import Style
-from llmlimits.running.secrets import is_secret
+from llmlimits.randomness import hash_of
+from llmlimits.running.secrets import fit_to_record
 from llmlimits.scoring.prompting import prompting_of, tagged_id
 
 _LONGEST_NAME = 120
@@ -35,7 +36,8 @@ class Setup(NamedTuple):
         """What every line of one predictions file has in common."""
         return {
             "model": self.model,
-            "model_args": {k: v for k, v in self.model_args.items() if not is_secret(k)},
+            "model_args": fit_to_record(self.model_args),
+            "server": self._server,
             "style": str(self.style),
             "settings": dict(sorted(self.settings.items())),
             "source": f"{dataset} {version}, seed {seed}",
@@ -43,7 +45,13 @@ class Setup(NamedTuple):
 
     def default_file(self, folder: Path) -> Path:
         name = re.sub(r"[^\w.]+", "-", self.model, flags=re.ASCII)[-_LONGEST_NAME:].strip("-.")
+        name += f"-{self._server}" if self._server else ""
         return folder / f"{tagged_id(name, prompting_of(self.style, self.settings))}.jsonl"
+
+    @property
+    def _server(self) -> str | None:
+        """A hash of its address: two servers may call different models by one name."""
+        return self.base_url and hash_of(fit_to_record(self.base_url).rstrip("/"))[:4].hex()
 
     def __str__(self) -> str:
         return f"{self.model} ({prompting_of(self.style, self.settings)})"
