@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -96,7 +96,10 @@ class RowFinder:
 @contextmanager
 def opened_shard(path: Path) -> Iterator[pq.ParquetFile]:
     try:
-        with path.open("rb") as file, pq.ParquetFile(file) as shard:
+        # Arrow opens a local file itself: its threads can abort a process that ends just after
+        # they have read through a Python file.
+        source = nullcontext(path) if isinstance(path, Path) else path.open("rb")
+        with source as file, pq.ParquetFile(file, pre_buffer=file is path) as shard:
             yield shard
     except (OSError, pa.ArrowException) as problem:
         reason = str(problem).rstrip(". ")
