@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
+from functools import cached_property
 from math import isfinite
 from numbers import Real
 from typing import Any
@@ -56,9 +57,10 @@ def stream(
         schema = pa.unify_schemas(schemas)
     except pa.ArrowException as clash:
         raise InputError(f"these datasets cannot share columns: {clash}.") from None
-    info = datasets.DatasetInfo(features=datasets.Features.from_arrow_schema(schema))
     rows = _Rows(Mixture(streams, per_stream, schema, streams[0].seed), EVERYTHING, 0)
-    return datasets.IterableDataset(rows, info, datasets.Split.TRAIN)
+    return datasets.IterableDataset(
+        rows, datasets.DatasetInfo(features=rows.features), datasets.Split.TRAIN
+    )
 
 
 def _checked(weights: Mapping[str, float]) -> dict[str, float]:
@@ -90,6 +92,15 @@ class _Rows(ArrowExamplesIterable):  # type: ignore[misc,unused-ignore]
 
     def _keyed_tables(self) -> Iterator[tuple[Any, pa.Table]]:
         return enumerate(mixed_tables(self._mixture, self._share, self._epoch))
+
+    # Without these two, `datasets` casts every row, which takes longer than making it.
+    @property
+    def is_typed(self) -> bool:
+        return True
+
+    @cached_property
+    def features(self) -> datasets.Features:
+        return datasets.Features.from_arrow_schema(self._mixture.schema)
 
     @property
     def num_shards(self) -> int:
