@@ -31,7 +31,7 @@ def dask_workers(address: str, number: int | None) -> Iterator[Workers]:
         ) from None
     with client:
         if not client.nthreads():
-            logging.warning("Waiting for a worker to join %s.", address)
+            logging.getLogger(__name__).warning("Waiting for a worker to join %s.", address)
         try:
             client.wait_for_workers(1, timeout=_SECONDS_TO_FIRST_WORKER)
         except TimeoutError:
