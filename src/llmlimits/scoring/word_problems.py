@@ -6,6 +6,7 @@ from functools import cached_property
 
 from llmlimits.scoring.extraction import Reading, Tier, find_answer
 from llmlimits.scoring.markup import Rewriter
+from llmlimits.scoring.number_words import NUMBER_IN_WORDS, value_of_words
 from llmlimits.scoring.numeric import NumberKind, compare_numbers
 from llmlimits.scoring.verdict import Row, Score
 
@@ -29,6 +30,12 @@ _UNITS = Rewriter(
 # "If we subtract 35, there are 56" is a step, where another "if" opens an aside.
 _STEP = r" (?:we|you|I) (?:subtract|add|multiply|divide)\b(?!.{0,200}(?:would|'d|instead))"
 _STEPS = Rewriter(r"f [wyI]", [(rf"\b[Ii]f(?={_STEP})", "When")])
+# Only such as "fifty-six": a lone "one" or "two" is seldom the result.
+_COUNT_IN_WORDS = re.compile(
+    r"(?<!hundred )(?<!illion )(?<!and )\b"
+    r"(?=[a-z]{3,5}ty-(?:one|two|three|four|five|six|seven|eight|nine) )"
+    rf"{NUMBER_IN_WORDS}"
+)
 _UNMARKED_NUMBERS = (
     Tier(firm={"whole_response": r"\A(?=[\s{]*+-?\d[\d.e]*+[\s}]*+\Z)"}),
     # Not an operand, a rejected value, or the number of an item in a list.
@@ -46,6 +53,8 @@ _CIRCUMSTANCE = re.compile(
     re.I,
 )
 _ONLY_A_BOUND = re.compile(r"\b(?:(?:more|less|fewer) than|between \d++ and|whether[^,]*) $", re.I)
+_AT_LEAST = re.compile(r"\bat (?:least|most) $", re.I)
+_ASKS_FOR_A_BOUND = re.compile(r"\b(?:least|most|needs?|needed|must|can|have to|m..imum)\b", re.I)
 _NEGATION = re.compile(r"(?:\bnot|n't) ")
 _DENIED = re.compile(rf"{_NEGATION.pattern}\w++ $")
 _UNFINISHED = re.compile(
@@ -65,6 +74,7 @@ class _Story(NumberKind):
         return set(_NUMBERS.findall(self._question))
 
     def tidy(self, text: str) -> str:
+        text = _COUNT_IN_WORDS.sub(lambda words: str(value_of_words(words[0]) or words[0]), text)
         if "dozen" not in self._question:
             text = text.replace(" dozen", " * 12")
         return _STEPS.apply(_UNITS.apply(super().tidy(_CURRENCY.apply(text))))
@@ -85,7 +95,10 @@ class _Story(NumberKind):
             return None
         # "It did not sow 39" is an answer if the question asks how many it did not.
         is_denied = _DENIED.search(before) and not _NEGATION.search(self._question)
-        return Reading(None, reading.end) if is_denied or _ONLY_A_BOUND.search(before) else reading
+        is_bound = _ONLY_A_BOUND.search(before) or (
+            _AT_LEAST.search(before) and not _ASKS_FOR_A_BOUND.search(self._question)
+        )
+        return Reading(None, reading.end) if is_denied or is_bound else reading
 
 
 def score_word_problems(row: Row, response: str, cut_off: bool) -> Score:
