@@ -36,7 +36,7 @@ class Piece(NamedTuple):
         return self._replace(numbers=head), self._replace(numbers=tail)
 
     def problems(self, workspace: Workspace) -> Problems:
-        stored = workspace.read_batches(self.parcel, [self.split])[self.split]
+        stored = workspace.read_batches(self.parcel)[self.split]
         numbers = numbers_of(stored)
         first, last = np.searchsorted(numbers, self.numbers[[0, -1]])
         if last - first + 1 == len(self.numbers):

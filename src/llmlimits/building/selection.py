@@ -127,6 +127,12 @@ def select_problems(
         )
 
 
+def select_at_once(stream: Stream, rows_per_cell: Mapping[str, int]) -> Problems:
+    """For one split: all its problems, in memory."""
+    blocks = [chosen.problems for chosen in select_problems(stream, rows_per_cell)]
+    return pa.concat_batches(blocks) if blocks else pa.record_batch({})
+
+
 def _largest_block(stream: Stream, share: Share) -> int:
     by_time = int(_BLOCK_SECONDS * share.readers / stream.seconds_per_row)
     return max(1, min(_LARGEST_BLOCK, by_time, _BLOCK_BYTES // bytes_per_candidate(stream)))
@@ -149,5 +155,4 @@ def _all_problems_if_small(
     stream = stream_of(generator, [cell], 0)
     if not stream.is_small:
         return _NO_PROBLEMS
-    blocks = [chosen.problems for chosen in select_problems(stream, {"test": stream.population})]
-    return generator.identify(cell, pa.concat_batches(blocks)).problem
+    return generator.identify(cell, select_at_once(stream, {"test": stream.population})).problem

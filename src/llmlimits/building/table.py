@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from llmlimits.building.plan import Stream, make_plans
 from llmlimits.building.rows import make_rows, side_by_side
-from llmlimits.building.selection import select_problems
+from llmlimits.building.selection import select_at_once
 from llmlimits.defaults import RELEASE_SEED, ROWS_PER_CELL
 from llmlimits.registry import load_generator
 from llmlimits.validation import row_schema
@@ -61,14 +61,9 @@ def _table(streams: Sequence[Stream], rows_per_cell: Mapping[str, int]) -> pa.Ta
     batches = [
         side_by_side(twins).cast(schema)
         for stream in streams
-        for twins in make_rows(stream, _all_problems(stream, rows_per_cell))
+        for twins in make_rows(stream, select_at_once(stream, rows_per_cell))
     ]
     return pa.Table.from_batches(batches, schema)
-
-
-def _all_problems(stream: Stream, rows_per_cell: Mapping[str, int]) -> pa.RecordBatch:
-    blocks = [chosen.problems for chosen in select_problems(stream, rows_per_cell)]
-    return pa.concat_batches(blocks) if blocks else pa.record_batch({})
 
 
 def _as_list(values: object) -> list[object]:

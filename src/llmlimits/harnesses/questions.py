@@ -103,8 +103,7 @@ class Questions(NamedTuple):
 def questions_for(choice: Choice) -> Questions:
     style = style_named(choice.style)
     with _folder_of(choice) as (folder, manifest):
-        configs = [name.strip().lower() for name in choice.configs]
-        paths = shards_to_ask(folder, manifest, configs, "test", style)
+        paths = shards_to_ask(folder, manifest, choice.configs, "test", style)
         examples = Examples(folder, manifest, style.shots)
         rows = [row for batch in batches_of(folder, paths) for row in batch.to_pylist()]
     seen, turn_of = Counter[str](), {}

@@ -5,7 +5,7 @@ earned. The folder may be local or in an object store.
 """
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
@@ -68,9 +68,7 @@ class Workspace(NamedTuple):
                 file.write_batch(batch)
         self.write(name, sink.getvalue())
 
-    def read_batches(
-        self, name: str, keys: Iterable[str] | None = None
-    ) -> dict[str, pa.RecordBatch]:
+    def read_batches(self, name: str) -> dict[str, pa.RecordBatch]:
         file = pa.ipc.open_file(pa.py_buffer((self.scratch / name).read_bytes()))
-        stored = json.loads(file.schema.metadata[b"keys"])
-        return {key: file.get_batch(stored.index(key)) for key in keys or stored}
+        keys = json.loads(file.schema.metadata[b"keys"])
+        return {key: file.get_batch(place) for place, key in enumerate(keys)}
