@@ -17,13 +17,43 @@ def test_a_labelled_response(case):
     assert (score.extracted, score.correct) == (case["extracted"], case["correct"])
 
 
+@pytest.mark.parametrize(
+    "case",
+    [
+        pytest.param(
+            case, id=str(line), marks=[pytest.mark.xfail(strict=True)] * ("misread" in case)
+        )
+        for line, case in enumerate(labelled_cases("blind_word_problems"), 1)
+    ],
+)
+def test_a_response_written_without_sight_of_the_scorer(case):
+    assert llmlimits.score(case["row"], case["response"]).extracted == case["extracted"]
+
+
+def test_each_worked_solution_is_read_without_its_last_line():
+    for row in llmlimits.generate("word_problems", rows=36).to_pylist():
+        working = llmlimits.solution(row).rpartition("\n")[0]
+        assert llmlimits.score(row, working).correct, working
+
+
 def test_a_response_that_was_cut_off_has_no_conclusion():
     score = llmlimits.score(CASES[0]["row"], "That leaves 56 crates", finish_reason="length")
     assert score.outcome == "truncated"
 
 
 @pytest.mark.parametrize(
-    "piece", ["7 big red ", "7 a/", "7 { ", "7 x (", "7 because ", "whether 64 "]
+    "piece",
+    [
+        "7 big red ",
+        "7 a/",
+        "7 { ",
+        "7 x (",
+        "7 because ",
+        "whether 64 ",
+        "**7** so\n",
+        "two ",
+        "7 crates: 8 pears ",
+    ],
 )
 def test_a_long_response_is_read_quickly(piece):
     started = time.process_time()

@@ -14,11 +14,12 @@ _REJECTION = (
     r"(?:wrong|incorrect|illegal|invalid|an? (?:mistake|error|typo)"
     r"|not (?:quite )?(?:right|correct|legal|valid))"
     rf"|{_THAT_ANSWER} (?:fails|(?:doesn't|does not|won't) work)"
+    r"|my (?:first|earlier|previous) (?:figure|answer|result) (?:is|was) (?:wrong|incorrect)"
     r"|(?:that|this) can(?:'t|not) be (?:right|correct)|(?:scratch|scrap) that|withdraw|retract"
     r"|(?:ignore|disregard) (?:that|this|the (?:\w+ )?above)"
 )
 GIVING_UP = (
-    r"i (?:don't|do not) (?:trust|know\.)|have no answer"
+    r"i (?:don't|do not) (?:trust|know\.)|have no answer|(?:not sure|clarify) which"
     r"|(?:can't|cannot|won't|(?:not |un|\w+n't )able to) "
     r"(?:decide|pick|narrow|commit|(?:say|tell|determine) which"
     r"|(?:give|offer) (?:you )?(?:an|any|a final|it as an|the right) (?:answer|row|line))"
@@ -39,7 +40,7 @@ SOMEONE_ELSES = re.compile(
 )
 DECLINED = re.compile(
     r"#### \W{0,4}(?:none|unknown|unsure|impossible|n/a|not possible"
-    r"|no (?:such|valid|legal|solution|answer)|(?:i )?(?:can't|cannot))\b",
+    r"|no (?:such|valid|legal|solution|answer)|(?:i )?(?:can't|cannot))\b|#### <answer>$",
     re.IGNORECASE,
 )
 NULL_ANSWER = re.compile(r'"answer" *+: *+(?:null|"")(?=[^{}]{0,2000}+\}[\s`]*+\Z)')

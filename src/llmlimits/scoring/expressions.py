@@ -22,23 +22,25 @@ _MODULUS_REMARKS = Rewriter(
 )
 _REASON = re.compile(r"(?<=\d),? (?:as|since|because) (?:[^.\n]|\.\d)*+")
 _MORE_TO_DO = re.compile(r"=|\b(?:next|now|substitut\w+)\b", re.IGNORECASE)
-_OPERATOR = re.compile(r"[\d)] ?[-+*]")
+_OPERATOR = re.compile(r"[\d)] ?[-+*/]")
 _NOT_A_BARE_STEP = re.compile(rf"\b(?!step\b)[^\W\d]|{TASK}|\(\(", re.IGNORECASE)
 _LONGEST_RESIDUE_CHECKED = 1000
 
 
-class _Evaluation(NumberKind):
+class Evaluation(NumberKind):
     unmarked = unmarked_tiers("value|remainder|total|expression|结果")
 
-    def __init__(self, expression: str) -> None:
-        self._expression = expression
+    def __init__(self, expression: str, steps: int | None = None) -> None:
+        """`steps` is how many operations it takes, if fewer than it has operators."""
+        self._expression, self._steps = expression, steps
 
     def tidy(self, text: str) -> str:
         text = super().tidy(text.replace(TASK, ""))
         for form in (self._expression, self._expression[1:-1], self._expression.replace(" ", "")):
             text = text.replace(form, TASK) if form else text
         text = _REASON.sub(".", _MODULUS_REMARKS.apply(text.replace("evaluates to", "equals")))
-        done, needed = (len(_OPERATOR.findall(part)) for part in (text, self._expression))
+        done, written = (len(_OPERATOR.findall(part)) for part in (text, self._expression))
+        needed = written if self._steps is None else self._steps
         self._stops_short = 1 < done < needed and not _NOT_A_BARE_STEP.search(text)
         return text
 
@@ -52,7 +54,7 @@ class _Evaluation(NumberKind):
 
 def score_expressions(row: Row, response: str, cut_off: bool) -> Score:
     question, answer = row["question"], str(row["answer"])
-    kind = _Evaluation(row.get("expression") or "")
+    kind = Evaluation(row.get("expression") or "")
     score = compare_numbers(
         find_answer(response, question, kind, cut_off), answer, response, cut_off
     )

@@ -48,7 +48,8 @@ PHRASE_STARTS = "[armо答]"
 AMENDMENTS = {
     "correction": r"\b(?:(?:it|that|this|answer|result|row|line|sequence|moves) should"
     r" (?:actually |have )?(?:be|been|read)"
-    r"|i meant?|make that|it(?:'s| is)(?: actually)?|actually|i get|correction)\b"
+    r"|i meant?|make that|it(?:'s| is)(?: actually)?|actually|i get|correction"
+    r"|corrected \w++|correct (?:amount|total|number|value))\b"
 }
 
 

@@ -29,6 +29,7 @@ _MARKED = (
         starts=rf"[-\d]|{PHRASE_STARTS}",
     ),
 )
+WHOLE_RESPONSE = {"whole_response": r"\A(?=[\s{]*+-?\d[\d.e]*+[\s}]*+\Z)"}
 _RESTATED = {"restated_question": rf"{TASK}[ ),}}]*+(?:rounded[^\d.\n]{{0,30}}?)?\s?{LINK}"}
 _CONCLUDING = (
     r"so|therefore|thus|hence|(?:al)?together|final(?:ly)?"
@@ -75,7 +76,7 @@ def unmarked_tiers(result_names: str) -> Sequence[Tier]:
     """The rules for a response that marks no answer, given the words that name its result."""
     name = rf"(?:result|{result_names})"
     conclusions = Tier(
-        firm={**_RESTATED, "whole_response": r"\A(?=[\s{]*+-?\d[\d.e]*+[\s}]*+\Z)"},
+        firm={**_RESTATED, **WHOLE_RESPONSE},
         loose={
             "named_result": rf"\ba {name} of(?= -?\d)|"
             rf"(?<!partial )\b{name}\b(?:(?= -?\d)|{GAP}{LINK})|"

@@ -22,7 +22,10 @@ _LABELLED_QUESTION = re.compile(
 _UNLABELLED_QUESTION = re.compile(r"(?:\n|What is (?=\d))([^\n?]{0,400}+)\?")
 _DIGIT_RUN = re.compile(r"\d+")
 _OPENING_WORDS = re.compile(r"[^\d:.\n]{8,24}")
-_USER_TURN = re.compile(r"\n[ #*>]*+(?:user|human)\**:", re.IGNORECASE)
+_NEW_TASK = re.compile(r"\n[ #*>]*+(?:(?:user|human)\**:|exercise \d++\**[.:])", re.IGNORECASE)
+# As a chat template is decoded. Some leave nothing between a turn's last word and the next role.
+_FIRST_ROLE = re.compile(r"\s*+(?:system|user|System|User)[:\n]")
+_NEXT_ROLE = re.compile(r"(?:\n[mM]odel|assistant|Assistant)(?::|\n|\Z)|\n(?P<user>[uU]ser[:\n])")
 _WORD = re.compile(r"(?<= )[a-z]{4}(?=[a-z]*+(?![\w/]))|=")  # Four letters, so as to skip plurals.
 _WORDS_IN_COMMON = 7
 _QUESTIONS_READ = 2000
@@ -53,9 +56,7 @@ def reply_to(question: str, text: str) -> tuple[str, str]:
     Also the part, if any, before a question that may be a new problem or part of the working.
     """
     if question and question in text:
-        before, _, after = text.partition(question)
-        opens_with_examples = _other_question(_LABELLED_QUESTION, question, "\n" + before) == 0
-        text = (after if opens_with_examples else text).replace(question, "\n")
+        text = _after_prompt(question, text).replace(question, "\n")
     reply = text.replace(FORMAT_REQUEST, "")
     if "?" not in question:
         return _before_new_task(question, reply)
@@ -66,9 +67,17 @@ def reply_to(question: str, text: str) -> tuple[str, str]:
     return reply, reply[: place or 0]
 
 
+def _after_prompt(question: str, text: str) -> str:
+    """`text` less the system prompt and examples that it repeats before `question`, if it does."""
+    before, _, after = text.partition(question)
+    if _FIRST_ROLE.match(before) and (role := _NEXT_ROLE.search(after)) and not role["user"]:
+        return after[role.end() :]
+    return after if _other_question(_LABELLED_QUESTION, question, "\n" + before) == 0 else text
+
+
 def _before_new_task(task: str, reply: str) -> tuple[str, str]:
     """For a task put as an instruction, whose working may well ask questions or restate a part."""
-    reply = _USER_TURN.split(reply, 1)[0]
+    reply = _NEW_TASK.split(reply, 1)[0]
     opening_words = _OPENING_WORDS.match(task)
     again = reply.find(opening_words[0]) if opening_words else -1
     if again >= 0 and _is_variant(task, reply[again : again + 2 * len(task)]):

@@ -1,106 +1,119 @@
-"""The scorer of `word_problems`: numbers have units, and a conclusion is a sentence."""
+"""The scorer of `word_problems`, in which a conclusion is a sentence that holds other numbers."""
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
 
+from llmlimits.scoring.asked import NEGATION, NUMBERS, Asked
+from llmlimits.scoring.bold import Bold
+from llmlimits.scoring.expressions import Evaluation
 from llmlimits.scoring.extraction import Reading, Tier, find_answer
-from llmlimits.scoring.markup import Rewriter
-from llmlimits.scoring.number_words import NUMBER_IN_WORDS, value_of_words
-from llmlimits.scoring.numeric import NumberKind, compare_numbers
+from llmlimits.scoring.fields import optional_number
+from llmlimits.scoring.numeric import WHOLE_RESPONSE, NumberKind, compare_numbers
+from llmlimits.scoring.stories import LONGEST_SENTENCE, SENTENCE_START, in_digits, without_units
 from llmlimits.scoring.verdict import Row, Score
 
-_NOT_A_UNIT = r"because|since|as|so|and|or|if|when|where|is|are|x|times|hundred|thousand|.illion"
-_UNIT_WORD = rf"(?!(?:{_NOT_A_UNIT})\b)[a-zA-Z][a-zA-Z'-]{{0,20}}+"
-_UNIT = rf"(?:[ {{/]{{1,3}}+{_UNIT_WORD}(?: ?\}})?)"
-_CURRENCY = Rewriter(r"[$€£]|USD", [(r"(?:\bUS)?\\?[$€£]|\bUSD ?(?=\d)", "")])
-_UNITS = Rewriter(
-    r"\d,? ?[a-zA-Z{/]",
-    [
-        (r"(?<=\d)(?=(?:kg|lbs?|ft|km|mi|hrs?|mins?)\b)", " "),
-        # An amount in two units is not one whole number, so it reads as a hedge.
-        (r"(?<=\d) (?:hours?|dollars?),? (?:and )?(?=0?[1-9]\d? (?:min|cents))", " or "),
-        # Without its units, "6 boxes x 20 pears = 120" is a chain that the number reader follows.
-        (rf"(?<=\d){_UNIT}{{1,4}}(?= ?(?:[-+*/=x]|or) [({{]?\d| ?[+*/=]\d)", ""),
-        (r"(?<=[\d)]) x (?=[\d(])", " * "),
-        (rf"(?<=\d)({_UNIT}{{0,6}}),? (?:because|since|saving) (?:[^.\n]|\.\d){{0,200}}+", r"\1"),
-        (rf"(?<=\d)({_UNIT}{{0,4}}) \([^()\n]{{1,200}}+\)(?=[.!]|$)", r"\1"),
-    ],
-)
-# "If we subtract 35, there are 56" is a step, where another "if" opens an aside.
-_STEP = r" (?:we|you|I) (?:subtract|add|multiply|divide)\b(?!.{0,200}(?:would|'d|instead))"
-_STEPS = Rewriter(r"f [wyI]", [(rf"\b[Ii]f(?={_STEP})", "When")])
-# Only such as "fifty-six": a lone "one" or "two" is seldom the result.
-_COUNT_IN_WORDS = re.compile(
-    r"(?<!hundred )(?<!illion )(?<!and )\b"
-    r"(?=[a-z]{3,5}ty-(?:one|two|three|four|five|six|seven|eight|nine) )"
-    rf"{NUMBER_IN_WORDS}"
+# Not an operand, a rejected value, or the number of an item in a list.
+_STATED_NUMBER = (
+    r"(?=-?\d)(?<![a-z](?=-))(?<![-+*/^%\d.])(?<!\de)(?<![\d)] [-+*/^] )"
+    r"(?<!not )(?<!step )(?!^\d\d?[.)] +\S)"
 )
 _UNMARKED_NUMBERS = (
-    Tier(firm={"whole_response": r"\A(?=[\s{]*+-?\d[\d.e]*+[\s}]*+\Z)"}),
-    # Not an operand, a rejected value, or the number of an item in a list.
-    Tier(
-        loose={
-            "last_number": r"(?=-?\d)(?<![a-z](?=-))(?<![-+*/^%\d.])(?<!\de)(?<![\d)] [-+*/^] )"
-            r"(?<!not )(?<!step )(?!^\d\d?[.)] +\S)"
-        }
-    ),
+    Tier(firm=WHOLE_RESPONSE, loose={"bold": _STATED_NUMBER}),
+    Tier(loose={"last_number": _STATED_NUMBER}),
 )
-_NUMBERS = re.compile(r"\d++(?:\.\d++)?")
-_SENTENCE_START = re.compile(r"\n|[.!?] ")
 _CIRCUMSTANCE = re.compile(
-    r"\b(?:in|for|after|over|per|each|every|than|the|all|from|among|across|(?:out|instead) of) $",
+    r"\b(?:in|for|after|over|per|each|every|than|the|all|from|among|across|(?:out|instead) of) $"
+    r"|\bso that (?:both|each)\b[^,]*+$|\bfrom [a-z]++ (?:\d to [a-z]++ )?$",
     re.I,
 )
+_COMPARISON = re.compile(r" (?:\w++ )?(?:(?:more|fewer|less) (?:\w++ )?than|behind \w|ahead of)")
+_COUNTED = re.compile(r" (?!(?:is|was|has|as|less|plus|minus|equals)\b)[a-z]{2,}s\b(?: [a-z]++)?")
 _ONLY_A_BOUND = re.compile(r"\b(?:(?:more|less|fewer) than|between \d++ and|whether[^,]*) $", re.I)
 _AT_LEAST = re.compile(r"\bat (?:least|most) $", re.I)
-_ASKS_FOR_A_BOUND = re.compile(r"\b(?:least|most|needs?|needed|must|can|have to|m..imum)\b", re.I)
-_NEGATION = re.compile(r"(?:\bnot|n't) ")
-_DENIED = re.compile(rf"{_NEGATION.pattern}\w++ $")
+_ONLY_ASKED = re.compile(r"\W*+how (?:many|much)\b[^?:]*+$", re.I)
+_DENIED = re.compile(rf"{NEGATION.pattern}\w++ $")
 _UNFINISHED = re.compile(
-    r"(?:[-+*/=,:({]|\b(?:the|an?|to|and|we|is|of|by|so|now|next|then|if|that))\s*+\Z", re.I
+    r"(?:[-+*/=,:({]|\b(?:the|an?|to|and|we|is|of|by|so|now|next|then|if|that)|\d [-+*/] \d++)"
+    r"\s*+\Z",
+    re.I,
 )
-_LONGEST_SENTENCE = 400
+_OPERANDS = re.compile(r"(?<!\d)(?=(\d++)\)? ?[-+*/] ?\(?(\d++))")
+_REACH_PAST_BOLD = 5000
+_NO_STORY = "Evaluate this expression."
 
 
 class _Story(NumberKind):
     unmarked: Sequence[Tier] = _UNMARKED_NUMBERS
 
     def __init__(self, question: str) -> None:
-        self._question = question
-
-    @cached_property
-    def _given(self) -> set[str]:
-        return set(_NUMBERS.findall(self._question))
+        self._asked = Asked(question)
 
     def tidy(self, text: str) -> str:
-        text = _COUNT_IN_WORDS.sub(lambda words: str(value_of_words(words[0]) or words[0]), text)
-        if "dozen" not in self._question:
+        if "dozen" not in self._asked.question:
             text = text.replace(" dozen", " * 12")
-        return _STEPS.apply(_UNITS.apply(super().tidy(_CURRENCY.apply(text))))
+        text = in_digits(text, self._asked.unit)
+        self._in_unit = self._asked.amounts_in(text)
+        self._bold = Bold(text, self._asked.given, self._in_unit)
+        return without_units(text)
 
     def read(self, text: str, start: int, end: int, rule: str) -> Reading | None:
-        if rule != "last_number":
-            return super().read(text, start, end, rule)
+        if rule == "bold":
+            return self._read_bold(text, start, end)
+        if rule == "last_number":
+            return self._read_stated(text, start, end)
+        return super().read(text, start, end, rule)
+
+    def _read_bold(self, text: str, start: int, end: int) -> Reading | None:
+        value = self._bold.value
+        if not value or not text.startswith(value, start):
+            return None
+        reading = self._read_stated(text, start, end)
+        if not reading or NUMBERS.findall(text, start, reading.end) != [value]:
+            return None
+        rest = text[reading.end : reading.end + _REACH_PAST_BOLD]
+        return reading if self._bold.is_final(rest) else None
+
+    def _read_stated(self, text: str, start: int, end: int) -> Reading | None:
         # Under no rule's name, since words after a number do not make it mere working here.
         reading = super().read(text, start, end, "")
-        if not reading or _UNFINISHED.search(text[-_LONGEST_SENTENCE:]):
+        if not reading or _UNFINISHED.search(text[-LONGEST_SENTENCE:]):
             return None
-        before = _SENTENCE_START.split(text[max(start - _LONGEST_SENTENCE, 0) : start])[-1]
+        before = SENTENCE_START.split(text[max(start - LONGEST_SENTENCE, 0) : start])[-1]
+        asked = self._asked
         # In "she makes 18 from her 16 eggs in 7 days", the later numbers only set the scene.
-        sets_scene = reading.value in self._given or _CIRCUMSTANCE.search(before)
-        follows_result = set(_NUMBERS.findall(before)) - self._given or "=" in before
+        sets_scene = reading.value in asked.given or _CIRCUMSTANCE.search(before)
+        follows_result = set(NUMBERS.findall(before)) - asked.given or "=" in before
         is_result = before.rstrip(" {").endswith("=") or "=" in text[start : reading.end]
-        if sets_scene and follows_result and not is_result:
+        if not is_result and ((sets_scene and follows_result) or _ONLY_ASKED.match(before)):
+            return None
+        if self._counts_something_else(text, start, reading):
             return None
         # "It did not sow 39" is an answer if the question asks how many it did not.
-        is_denied = _DENIED.search(before) and not _NEGATION.search(self._question)
+        is_denied = _DENIED.search(before) and not asked.is_negative
         is_bound = _ONLY_A_BOUND.search(before) or (
-            _AT_LEAST.search(before) and not _ASKS_FOR_A_BOUND.search(self._question)
+            _AT_LEAST.search(before) and not asked.is_a_bound
         )
         return Reading(None, reading.end) if is_denied or is_bound else reading
 
+    def _counts_something_else(self, text: str, start: int, reading: Reading) -> bool:
+        """As in "7 pines and 42 oaks", or "5,200 points, 1,300 behind Tomas"."""
+        counted = _COUNTED.match(text, reading.end)
+        is_other = counted and self._asked.unit not in counted[0].split()
+        compares = _COMPARISON.match(text, reading.end) and not self._asked.is_a_comparison
+        if not (is_other or compares):
+            return False
+        recent = text[max(start - LONGEST_SENTENCE, 0) : reading.end]
+        amounts = [number for number in NUMBERS.findall(recent)[:-1] if number in self._in_unit]
+        # One that is computed with was only a step on the way here.
+        return bool(amounts) and not any(amounts[-1] in two for two in _OPERANDS.findall(recent))
+
 
 def score_word_problems(row: Row, response: str, cut_off: bool) -> Score:
-    found = find_answer(response, row["question"], _Story(row["question"]), cut_off)
+    question = row["question"]
+    opening, _, expression = question.partition("\n")
+    if opening == _NO_STORY:
+        kind: NumberKind = Evaluation(expression, optional_number(row.get("steps")) or 0)
+    else:
+        kind = _Story(question)
+    found = find_answer(response, question, kind, cut_off)
     return compare_numbers(found, str(row["answer"]), response, cut_off)

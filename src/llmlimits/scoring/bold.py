@@ -1,0 +1,39 @@
+"""The number that a word problem's solution sets in bold, and whether it rests on it."""
+
+import re
+from collections.abc import Set
+
+from llmlimits.scoring.asked import NUMBERS
+from llmlimits.scoring.stories import LONGEST_SENTENCE, SENTENCE_START, without_units
+
+_BOLD = re.compile(r"\*\*([^*\n]{1,200}+)\*\*|\\(?:textbf|mathbf)\{((?:[^{}\n]|\{,\}){1,200}+)\}")
+_HEADING = re.compile(r"^\W*+(?:\d\d?[.)] |(?:step|part|term|case|option) \d)|:\s*+$", re.I)
+_TWO_IN_LAST_SENTENCE = re.compile(r"\*\*, [a-z ]{1,40}+\*\*[^*\n]++\*\*[^.\n]*+\W*+\Z")
+_LATER_CONCLUSION = re.compile(
+    r"\b(?:so|therefore|thus|hence|finally|in total|altogether)\b(?! that)[^.\n\d]{0,200}+\d", re.I
+)
+_BOLDS_READ = 50
+
+
+class Bold:
+    def __init__(self, text: str, given: Set[str], in_unit: Set[str]) -> None:
+        """`text` still has its markup. `in_unit` are its amounts in the unit asked for."""
+        spans = (without_units("".join(each)) for each in _BOLD.findall(text)[-_BOLDS_READ:])
+        numbers = (NUMBERS.findall(span) for span in spans if not _HEADING.search(span))
+        bold = [of[-1] for of in numbers if of and of[-1] not in given]
+        # Of "**12 files**, leaving **37**", the first.
+        only_first_has_unit = [number in in_unit for number in bold[-2:]] == [True, False]
+        if only_first_has_unit and _TWO_IN_LAST_SENTENCE.search(text[-LONGEST_SENTENCE:]):
+            bold.pop()
+        self.value = bold[-1] if bold else None
+        self._is_one_of_many, self._in_unit = len(set(bold)) > 1, in_unit
+
+    def is_final(self, rest: str) -> bool:
+        """Whether the working ends with it, given the `rest` of the tidied text."""
+        later = set(NUMBERS.findall(rest))
+        if self.value in later or _LATER_CONCLUSION.search(rest):
+            return False
+        if self.value not in self._in_unit and not later.isdisjoint(self._in_unit):
+            return False
+        next_sentence = SENTENCE_START.search(rest) if self._is_one_of_many else None
+        return not (next_sentence and NUMBERS.search(rest, next_sentence.end()))
