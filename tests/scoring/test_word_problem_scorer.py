@@ -67,4 +67,4 @@ def test_gsm8ks_own_solutions_are_read_without_their_last_line(reference):
         working, answer = re.sub("<<.*?>>", "", problem["answer"]).split("#### ")
         row = problem | {"dataset": "word_problems", "answer": answer.replace(",", "")}
         right += llmlimits.score(row, working).correct
-    assert right >= 1286
+    assert right >= 1288

@@ -69,7 +69,7 @@ _REFUSAL = re.compile(
     r"(?:(?!\b(?:but|however)\b)[^.\n])*+$",
     re.IGNORECASE,
 )
-_MORE_WORKING = re.compile(r"\d(?: ?[-+*/=] ?| is | to )\d")
+_MORE_WORKING = re.compile(r"\d(?: ?[-+*/=] ?| is | to | gives )\d")
 
 
 def unmarked_tiers(result_names: str) -> Sequence[Tier]:

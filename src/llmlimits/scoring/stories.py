@@ -14,6 +14,7 @@ _UNIT_WORD = rf"(?!(?:{_NOT_A_UNIT})\b)[a-zA-Z][a-zA-Z'-]{{0,20}}+"
 _UNIT = rf"(?:[ {{/]{{1,3}}+{_UNIT_WORD}(?: ?\}})?)"
 _REST_OF_SENTENCE = r"(?:[^.\n]|\.\d){0,200}+"
 _CURRENCY = Rewriter(r"[$€£]|USD", [(r"(?:\bUS)?\\?[$€£]|\bUSD ?(?=\d)", "")])
+_ITALICS = Rewriter(r" \*\d", [(r"(?<=[a-z] )\*(\d[\d,]*+(?: [a-z]++){0,3})\*(?![\d*])", r"\1")])
 _UNITS = Rewriter(
     r"\d,? ?[a-zA-Z{/]",
     [
@@ -56,4 +57,4 @@ def in_digits(text: str, unit: str | None) -> str:
 
 
 def without_units(text: str) -> str:
-    return rewritten(one_notation(_CURRENCY.apply(text)), _UNITS, _STEPS, _CHECKS)
+    return rewritten(one_notation(rewritten(text, _CURRENCY, _ITALICS)), _UNITS, _STEPS, _CHECKS)

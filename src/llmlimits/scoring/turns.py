@@ -20,6 +20,7 @@ _LABELLED_QUESTION = re.compile(
     re.IGNORECASE,
 )
 _UNLABELLED_QUESTION = re.compile(r"(?:\n|What is (?=\d))([^\n?]{0,400}+)\?")
+_STORY = re.compile(r"\n(?=[^\n=?]{40,1000}+\?)(?>.*?\w\. )[^\n?]*?[Hh]ow m(?:any|uch) [^\n?]*+")
 _DIGIT_RUN = re.compile(r"\d+")
 _OPENING_WORDS = re.compile(r"[^\d:.\n]{8,24}")
 _NEW_TASK = re.compile(r"\n[ #*>]*+(?:(?:user|human)\**:|exercise \d++\**[.:])", re.IGNORECASE)
@@ -60,6 +61,8 @@ def reply_to(question: str, text: str) -> tuple[str, str]:
     reply = text.replace(FORMAT_REQUEST, "")
     if "?" not in question:
         return _before_new_task(question, reply)
+    if ". " in question and "?" in reply:
+        reply = _before_new_story(question, reply)
     if labelled := _LABELLED_QUESTION.search(reply):
         reply = reply[: _other_question(_LABELLED_QUESTION, question, reply)]
         return reply, reply[: labelled.start()]
@@ -73,6 +76,17 @@ def _after_prompt(question: str, text: str) -> str:
     if _FIRST_ROLE.match(before) and (role := _NEXT_ROLE.search(after)) and not role["user"]:
         return after[role.end() :]
     return after if _other_question(_LABELLED_QUESTION, question, "\n" + before) == 0 else text
+
+
+def _before_new_story(question: str, reply: str) -> str:
+    """Working may ask itself a question too, but not about numbers that come from nowhere."""
+    seen, position = set(_DIGIT_RUN.findall(question)), 0
+    for story in islice(_STORY.finditer(reply), _QUESTIONS_READ):
+        seen.update(_DIGIT_RUN.findall(reply[position : story.start()].replace(",", "")))
+        if len(set(_DIGIT_RUN.findall(story[0].replace(",", ""))) - seen) > 1:
+            return reply[: story.start()]
+        position = story.start()
+    return reply
 
 
 def _before_new_task(task: str, reply: str) -> tuple[str, str]:

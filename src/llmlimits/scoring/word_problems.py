@@ -22,7 +22,8 @@ _UNMARKED_NUMBERS = (
     Tier(loose={"last_number": _STATED_NUMBER}),
 )
 _CIRCUMSTANCE = re.compile(
-    r"\b(?:in|for|after|over|per|each|every|than|the|all|from|among|across|(?:out|instead) of) $"
+    r"\b(?:in|for|after|over|per|each|every|than|the|all|from|among|across|by \w+ing"
+    r"|(?:out|instead) of) $"
     r"|\bso that (?:both|each)\b[^,]*+$|\bfrom [a-z]++ (?:\d to [a-z]++ )?$",
     re.I,
 )
