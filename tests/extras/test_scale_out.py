@@ -22,9 +22,11 @@ from support import TESTS, TINY, build, contents, manifest_of, python, refuse, s
 LARGE = "algd --config classic --set operation=mul --set digits=7 --test 5000 --train 1000000"
 # Small shards, so that a build of a few seconds has a middle.
 AS_IF_LARGE = """
+from llmlimits import cluster
 from llmlimits.building import build, shards
 from llmlimits.cli import main
 shards._ROWS_PER_SHARD, build._SECONDS_WORTH_RESUMING = 32768, 0
+cluster._SECONDS_WITHOUT_WORKERS = 20
 main()
 """
 
@@ -138,6 +140,29 @@ def test_a_worker_killed_midway_changes_nothing(scheduler, large, tmp_path):
     assert manifest_of(tmp_path / "algd") == large
     assert [path.name for path in tmp_path.iterdir()] == ["algd"]
     assert len(contents(tmp_path / "algd")) == len(large["shards"]) + 4
+
+
+@pytest.mark.parametrize("victim", [0, 1], ids=["scheduler", "only worker"])
+def test_a_cluster_lost_midway_is_named_and_the_build_resumes(victim, large, tmp_path):
+    [port] = free_ports(1)
+    address, dask = f"tcp://127.0.0.1:{port}", [sys.executable, "-m", "dask"]
+    quiet = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+    with ExitStack() as held:
+        servers = []
+        for command in (["scheduler", f"--port={port}"], ["worker", address, "--no-nanny"]):
+            started = subprocess.Popen([*dask, *command, *quiet], stderr=subprocess.DEVNULL)
+            servers.append(held.enter_context(started))
+            held.callback(started.kill)
+        running = held.enter_context(start("--scheduler", address, "--out", tmp_path))
+        held.callback(running.kill)
+        wait_until(lambda: len(list(tmp_path.glob(".*/draft/*/*"))) > 3, running)
+        servers[victim].kill()
+        remarks = running.communicate(timeout=90)[1]
+    assert "the cluster failed" in remarks
+    assert "Traceback" not in remarks
+    with start("--workers", 1, "--out", tmp_path) as running:
+        assert running.communicate()[1].startswith("Resuming")
+    assert manifest_of(tmp_path / "algd") == large
 
 
 def test_a_killed_build_to_s3_resumes_from_its_shards(scheduler, store, large, tmp_path):
