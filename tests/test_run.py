@@ -60,6 +60,8 @@ def test_a_name_goes_from_nothing_to_a_report(model, tmp_path):
     assert json.loads(printed)["rows"] == 26
     assert json.loads(printed)["outcomes"]["missing"] == 0
     assert (tmp_path / "report/index.html").exists()
+    [reported] = json.loads((tmp_path / "report/report.json").read_text())["runs"]
+    assert reported == json.loads(printed) | {"run": reported["run"]}
     assert len(read_lines(tmp_path / "predictions/expressions/a-b--p-t0-m4096.jsonl")) == 26
 
 
@@ -166,6 +168,16 @@ def test_it_leaves_other_files_alone(tiny, model, replies, text):
 def test_two_runs_cannot_share_a_file(tiny, model, replies):
     with open_journal(replies, {}):
         assert "another run is writing" in refuse("run", tiny, RUN)
+
+
+def test_a_dry_run_writes_nothing(tiny, model, replies, tmp_path):
+    succeed("run", tiny, "--model a/b --dry-run")
+    assert not (tmp_path / "predictions").exists()
+    model.answer = lambda request: Reply(error="overloaded")
+    cli("run", tiny, RUN, "--limit 2")
+    failures = replies.read_bytes()
+    assert succeed("run", tiny, RUN, "--dry-run --max-tokens 9").startswith("10 requests")
+    assert replies.read_bytes() == failures != b""
 
 
 def test_a_dry_run_only_counts(tiny, model, replies):

@@ -134,6 +134,16 @@ def stand_in(monkeypatch, tmp_path):
         cache.cache_clear()
 
 
+def test_run_builds_gsm8k_beside_the_usual_folder(reference, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LLMLIMITS_GSM8K", str(reference / "gsm8k/test.jsonl"))
+    printed = succeed("run word_problems --config gsm8k --model a/b --dry-run")
+    assert printed.startswith("1,400 requests")
+    assert [*tmp_path.glob("out/**/manifest.json")] == [
+        tmp_path / "out/gsm8k/word_problems/manifest.json"
+    ]
+
+
 def test_gsm8k_is_built_only_on_request_and_keeps_its_credit(stand_in, release, tmp_path):
     assert list(manifest_of(release("word_problems"))["grid"]) == ["templates"]
     assert "custom build" not in (release("word_problems") / "README.md").read_text()

@@ -103,14 +103,16 @@ def setup_of(
 
 
 @contextmanager
-def asking(setup: "Setup", out: Path, stamp: Mapping[str, object]) -> Iterator["Asker"]:
+def asking(
+    setup: "Setup", out: Path, stamp: Mapping[str, object], dry_run: bool = False
+) -> Iterator["Asker"]:
     import asyncio
 
     from llmlimits.running.asking import Asker
     from llmlimits.running.journal import open_journal
     from llmlimits.running.models import connect
 
-    with open_journal(out, stamp) as journal, asyncio.Runner() as runner:
+    with open_journal(out, stamp, dry_run) as journal, asyncio.Runner() as runner:
         try:
             yield Asker(runner, lambda: connect(setup), journal, setup.concurrency)
         except KeyboardInterrupt:

@@ -1,10 +1,14 @@
 """`llmlimits report`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from llmlimits.cli.options import source_argument
+
+if TYPE_CHECKING:
+    from llmlimits.analysis.findings import Findings
 
 
 @click.command()
@@ -25,15 +29,21 @@ def report(
     source: str, predictions: tuple[Path, ...], out: Path, plots: str, **layout: str
 ) -> None:
     """Find where one or more models break, and draw it as a page and as plots."""
-    from llmlimits.reporting.report import PAGE_FILE, write_report
-    from llmlimits.scoring.display import aligned
+    from llmlimits.reporting.report import write_report
     from llmlimits.scoring.folder import read_manifest
     from llmlimits.scoring.predictions import read_predictions
     from llmlimits.scoring.records import Layout
     from llmlimits.scoring.sources import open_folder
 
     folder, made = open_folder(source), read_predictions(predictions, Layout(**layout))
-    points = write_report(folder, read_manifest(folder), made, out, plots).breaking_points
+    print_findings(write_report(folder, read_manifest(folder), made, out, plots), out)
+
+
+def print_findings(findings: "Findings", out: Path) -> None:
+    from llmlimits.reporting.report import PAGE_FILE
+    from llmlimits.scoring.display import aligned
+
+    points = findings.breaking_points
     lines = [[f"{title} {twin}", run, str(point)] for (run, title, twin), point in points.items()]
     header = ["series", "model", "breaking point (95% interval)"]
     none = "No breaking points: they need answered rows at two or more sizes of a series."

@@ -11,7 +11,7 @@ import click
 from llmlimits.cli.build import build
 from llmlimits.cli.models import asking, model_options, setup_of, warn_of_losses
 from llmlimits.cli.options import row_options
-from llmlimits.cli.report import report
+from llmlimits.cli.report import print_findings
 
 
 @click.command()
@@ -45,16 +45,22 @@ def run(
     from llmlimits.running.choosing import choose_rows, longest_answer
     from llmlimits.running.models import require_inspect
     from llmlimits.running.replies import Request
-    from llmlimits.running.run import check_rows_belong, summary_of, unanswered
+    from llmlimits.running.run import (
+        check_rows_belong,
+        narrowed,
+        predictions_for,
+        tally_of,
+        unanswered,
+    )
     from llmlimits.scoring.display import format_summary
     from llmlimits.scoring.folder import read_manifest
     from llmlimits.scoring.sources import open_folder
+    from llmlimits.scoring.summary import summarise
 
     setup = setup_of(**options)
     if not dry_run:
         require_inspect()
-    source = _built(source)
-    folder = open_folder(source)
+    folder = open_folder(_built(source, configs))
     manifest = read_manifest(folder)
     scorer_of(manifest["dataset"])  # One that is not installed is refused before it is paid for.
     shards_to_ask(folder, manifest, configs, split, setup.style)
@@ -64,7 +70,7 @@ def run(
     out = out or setup.default_file(Path("predictions", manifest["dataset"]))
     stamp = setup.stamp(manifest["dataset"], manifest["version"], manifest["seed"])
 
-    with asking(setup, out, stamp) as asker:
+    with asking(setup, out, stamp, dry_run) as asker:
         check_rows_belong(folder, manifest, asker.journal)
         left = unanswered(rows, asker.journal)
         done = f"; {len(rows) - len(left):,} are answered already" * (len(left) < len(rows))
@@ -77,20 +83,25 @@ def run(
             )
             with tqdm(total=len(left), unit=" replies", leave=False, disable=None) as bar:
                 asker.ask_all(requests, bar.update)
-        summary = summary_of(folder, manifest, split, rows, asker.journal)
+        asked = narrowed(manifest, split, rows)
+        summary = summarise(asked, tally_of(folder, manifest, predictions_for(rows, asker.journal)))
 
     if summary["outcomes"]["error"] < len(rows):
         click.echo(json.dumps(summary, indent=2) if as_json else format_summary(summary))
         if limit == len(rows):
             click.echo("`llmlimits score` counts rows beyond the limit as missing.", err=True)
         if report_folder:
+            from llmlimits.reporting.report import write_report
+
+            made = predictions_for(rows, asker.journal)
+            findings = write_report(folder, manifest, made, report_folder, "png", asked)
             with redirect_stdout(sys.stderr if as_json else sys.stdout):
                 click.echo()
-                _invoke(report, source=source, predictions=(out,), out=report_folder)
+                print_findings(findings, report_folder)
     warn_of_losses(asker, summary["outcomes"])
 
 
-def _built(source: str) -> str:
+def _built(source: str, configs: list[str]) -> str:
     """A dataset's name stands for its folder in out/, which is built if it is not there."""
     from llmlimits.registry import dataset_names, load_generator
     from llmlimits.scoring.folder import MANIFEST_FILE
@@ -99,14 +110,19 @@ def _built(source: str) -> str:
     is_misspelt = source.isalpha() and not Path(source).exists()
     if is_folder or not (source in dataset_names() or is_misspelt):
         return source
-    name = load_generator(source).name
-    folder = Path("out", name)
+    generator = load_generator(source)
+    # A config that is built only on request is not in the usual folder, and must not replace it.
+    is_special = any(each.on_request and each.name in configs for each in generator.configs)
+    special = sorted(set(configs)) if is_special else []
+    folder = Path("out", "+".join(special), generator.name)
     if not folder.exists():
         with redirect_stdout(sys.stderr):
-            _invoke(build, datasets=(name,), overrides={}, out=str(folder.parent))
+            click.get_current_context().invoke(
+                build,
+                datasets=(generator.name,),
+                configs=special,
+                overrides={},
+                out=str(folder.parent),
+            )
     click.echo(f"Rows from {folder}", err=True)
     return str(folder)
-
-
-def _invoke(command: click.Command, **arguments: Any) -> None:
-    click.get_current_context().invoke(command, **arguments)

@@ -33,8 +33,14 @@ _DOTS_PER_INCH, _PIXELS_PER_INCH = 150, 96
 
 
 def write_report(
-    folder: Folder, manifest: Manifest, predictions: Iterable[Prediction], out: Path, form: str
+    folder: Folder,
+    manifest: Manifest,
+    predictions: Iterable[Prediction],
+    out: Path,
+    form: str,
+    asked: Manifest | None = None,
 ) -> Findings:
+    """`asked` has the counts of the rows that were asked, if not all were."""
     earlier = _earlier_report(out)
     generator = load_generator(manifest["dataset"])
     runs = runs_of(generator, score_predictions(folder, manifest, predictions, generator.scorer))
@@ -42,7 +48,7 @@ def write_report(
     grid = {config: cells for config, cells in manifest["grid"].items() if config in touched}
     audit = audit_folder(folder, manifest | {"grid": grid}, ROWS_AUDITED, THIS_PROCESS)
     findings = find(generator, manifest, runs, audit)
-    summaries = [{"run": run.name} | summarise(manifest, run.tally) for run in runs]
+    summaries = [{"run": run.name} | summarise(asked or manifest, run.tally) for run in runs]
 
     files, shown = {}, []
     for plot, image in _drawn(plots_of(generator, findings), form):

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -61,6 +62,8 @@ class Journal:
             raise InputError(f"{self.path} {difference}. Go on with the same, or name a new --out.")
         if difference:  # Nothing but failures, which the change is probably meant to cure.
             self.failed, whole = {}, 0
+        if not self._file.writable():
+            return
         if whole < self._file.tell():
             self._file.truncate(whole)
         elif not line.endswith(b"\n"):
@@ -82,19 +85,25 @@ class Journal:
 
 
 @contextmanager
-def open_journal(path: Path, stamp: Mapping[str, object]) -> Iterator[Journal]:
+def open_journal(
+    path: Path, stamp: Mapping[str, object], read_only: bool = False
+) -> Iterator[Journal]:
     """Every line gets `stamp`, and a file whose lines have another is refused."""
     try:
         if path.exists() and not path.is_file():
             raise InputError(f"{path} is not a regular file. {_WAY_OUT}")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        file = path.open("a+b")
+        if read_only:
+            file: BinaryIO = path.open("rb") if path.exists() else BytesIO()
+        else:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            file = path.open("a+b")
     except OSError as problem:
         raise _cannot_write(path, problem) from None
     with ExitStack() as held:
         held.callback(_close, file)
-        _lock(path, file)
-        held.callback(_remove_if_empty, path)
+        if not read_only:
+            _lock(path, file)
+            held.callback(_remove_if_empty, path)
         yield Journal(path, file, stamp)
 
 

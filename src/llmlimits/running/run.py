@@ -1,16 +1,15 @@
 """Asks a model the rows of a dataset folder, and scores its replies."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from llmlimits.evaluating import scorer_of
 from llmlimits.running.journal import Journal
 from llmlimits.scoring.errors import InputError
 from llmlimits.scoring.folder import Folder, Manifest, RowFinder
 from llmlimits.scoring.matching import score_predictions
-from llmlimits.scoring.predictions import read_predictions
+from llmlimits.scoring.predictions import Prediction, read_predictions
 from llmlimits.scoring.records import Layout
-from llmlimits.scoring.summary import Summary, summarise
 from llmlimits.scoring.tally import Tally
 from llmlimits.scoring.verdict import Row
 
@@ -31,17 +30,23 @@ def unanswered(rows: Sequence[Row], journal: Journal) -> list[Row]:
     return sorted(left, key=lambda row: journal.failed.get(row["id"], -1))
 
 
-def summary_of(
-    folder: Folder, manifest: Manifest, split: str, rows: Sequence[Row], journal: Journal
-) -> Summary:
-    """Of `rows` alone: those that a limit leaves out are not missing."""
-    ids, counts = {row["id"] for row in rows}, Counter((r["config"], r["cell"]) for r in rows)
-    made = (each for each in read_predictions([journal.path], Layout()) if each.id in ids)
-    tally = Tally()
-    for scored in score_predictions(folder, manifest, made, scorer_of(manifest["dataset"])):
-        tally.add(scored)
+def predictions_for(rows: Sequence[Row], journal: Journal) -> Iterator[Prediction]:
+    ids = {row["id"] for row in rows}
+    return (made for made in read_predictions([journal.path], Layout()) if made.id in ids)
+
+
+def narrowed(manifest: Manifest, split: str, rows: Sequence[Row]) -> Manifest:
+    """As if it had only `rows`, so that those which a limit leaves out are not missing."""
+    counts = Counter((row["config"], row["cell"]) for row in rows)
     grid = {
         config: [cell | {"counts": {split: counts[config, cell["cell"]]}} for cell in cells]
         for config, cells in manifest["grid"].items()
     }
-    return summarise(manifest | {"grid": grid}, tally)
+    return manifest | {"grid": grid}
+
+
+def tally_of(folder: Folder, manifest: Manifest, predictions: Iterable[Prediction]) -> Tally:
+    tally = Tally()
+    for scored in score_predictions(folder, manifest, predictions, scorer_of(manifest["dataset"])):
+        tally.add(scored)
+    return tally
