@@ -2,7 +2,8 @@
 
 from chat_double import ChatServer, completion, failure
 from llmlimits import solution
-from support import group_by
+from llmlimits.registry import load_generator
+from support import build, group_by
 
 
 def reply_to(row, turn):
@@ -46,6 +47,16 @@ class ScriptedModel(ChatServer):
     def accuracy_by_cell(self):
         cells = group_by(self.rows, "config", "cell")
         return {label(*where): self.accuracy(rows) for where, rows in cells.items()}
+
+
+def two_rows_a_cell(out, dataset, seed):
+    """Of the default config, which a harness's task asks."""
+    config = load_generator(dataset).configs[0].name
+    return build(out, dataset, f"--config {config} --seed {seed} --test 2 --train 0 --validation 0")
+
+
+def cells_of(summary):
+    return {label(cell["config"], cell["cell"]): cell["accuracy"] for cell in summary["cells"]}
 
 
 def label(config, cell):

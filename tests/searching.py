@@ -1,9 +1,10 @@
 """Sets `probe`'s search against the fixed grid, on models whose breaking point is known.
 
-`python tests/searching.py TRIALS` prints the table in docs/probing.md.
+`python tests/searching.py MODELS` prints the table in docs/probing.md.
 """
 
 import sys
+from itertools import cycle, islice
 from math import exp
 from typing import NamedTuple
 
@@ -40,12 +41,15 @@ CASES = [
     ("algd", "length", Curve(23, 4)),
     ("automata", "depth", Curve(5, 3)),
 ]
-# Much of the grid already lies on the fall, so the search saves less than half.
-WELL_PLACED_GRIDS = [
-    ("expressions", "modular", Curve(40, 3, 0.1)),
-    ("algd", "classic", Curve(5.2, 3)),
-    ("expressions", "modular", Curve(40, 2, 0.1)),
+# For models drawn at random: a config, the range of the point, and the floor.
+GRIDS = [
+    ("algd", "classic", (2, 6), 0),
+    ("algd", "length", (4, 128), 0),
+    ("automata", "depth", (2, 16), 0),
+    ("expressions", "modular", (12, 90), 0.1),
+    ("chess", "schedule", (3, 24), 0),
 ]
+SLOPES = [(2, 3.5), (3.5, 6), (6, 12)]
 
 
 def search(sizes, curve, dice, precision=0.1, budget=400):
@@ -56,9 +60,9 @@ def search(sizes, curve, dice, precision=0.1, budget=400):
     return found
 
 
-def compare(dataset, config, curve, trials):
+def compare(dataset, config, curve, trials, seed=0):
     """The search is asked for the grid's median width."""
-    generator, dice = load_generator(dataset), np.random.default_rng(0)
+    generator, dice = load_generator(dataset), np.random.default_rng(seed)
     ladder = ladders_of(generator, config, {}, None, 0)[0]
     [published] = (each.cells({}) for each in generator.configs if each.name == config)
     grid = [size for size, cell in ladder.cells.items() if cell in published]
@@ -79,12 +83,28 @@ def compare(dataset, config, curve, trials):
     )
 
 
+def on_random_models(slopes, models, dice):
+    def between(ends):
+        return float(np.exp(dice.uniform(*np.log(ends))))
+
+    for dataset, config, points, floor in islice(cycle(GRIDS), models):
+        curve = Curve(between(points), between(slopes), floor)
+        yield compare(dataset, config, curve, 10, dice.integers(2**32))
+
+
+def print_line(name, found):
+    shares = [each.requests / each.grid_requests for each in found]
+    print(
+        f"| {name} | {np.mean(shares):.0%} | {min(shares):.0%} to {max(shares):.0%} "
+        f"| {sum(share <= 0.5 for share in shares)} of {len(shares)} "
+        f"| {np.mean([each.covered for each in found]):.1%} |",
+        flush=True,
+    )
+
+
 if __name__ == "__main__":
-    for dataset, config, curve in CASES + WELL_PLACED_GRIDS:
-        found = compare(dataset, config, curve, int(sys.argv[1]))
-        print(
-            f"| `{dataset}` `{config}` | {curve.point} | {curve.slope} "
-            f"| {exp(found.grid_width / 2) - 1:.1%} | {found.grid_requests} | {found.requests:.0f} "
-            f"| {found.requests / found.grid_requests:.0%} | {found.covered:.1%} |",
-            flush=True,
-        )
+    dice, every = np.random.default_rng(1), []
+    for slopes in SLOPES:
+        every += (found := list(on_random_models(slopes, int(sys.argv[1]), dice)))
+        print_line("{} to {}".format(*slopes), found)
+    print_line("All", every)

@@ -13,8 +13,8 @@ from inspect_ai.log import read_eval_log
 
 import manual
 from llmlimits import InputError
-from llmlimits.registry import dataset_names, load_generator
-from scripted_model import ScriptedModel, label
+from llmlimits.registry import dataset_names
+from scripted_model import ScriptedModel, cells_of, two_rows_a_cell
 from support import ROOT, TESTS, TINY, build, python, rows_of, succeed
 
 INSPECT = Path(sys.executable).with_name("inspect")
@@ -54,17 +54,13 @@ def assert_all_agree(log, folder, model):
     assert [printed["low_95"], printed["high_95"]] == pytest.approx(scored["interval"])
     assert {name: printed.get(name, 0) for name in scored["outcomes"]} == scored["outcomes"]
     cells = {name: value for name, value in printed.items() if "/" in name}
-    assert cells == {label(c["config"], c["cell"]): c["accuracy"] for c in scored["cells"]}
-    assert cells == model.accuracy_by_cell()
+    assert cells == cells_of(scored) == model.accuracy_by_cell()
     return scored
 
 
 @pytest.mark.parametrize("dataset", dataset_names())
 def test_every_dataset_is_a_task(dataset, tmp_path):
-    config = load_generator(dataset).configs[0].name
-    folder = build(
-        tmp_path, dataset, f"--config {config} --seed 7 --test 2 --train 0 --validation 0"
-    )
+    folder = two_rows_a_cell(tmp_path, dataset, seed=7)
     with ScriptedModel(rows_of(folder)) as model:
         log = evaluate(dataset, model, {"seed": 7, "rows": 2})
     scored = assert_all_agree(log, folder, model)

@@ -11,8 +11,8 @@ from lm_eval.tasks import TaskManager
 
 import manual
 from llmlimits import InputError
-from llmlimits.registry import dataset_names, load_generator
-from scripted_model import ScriptedModel, label
+from llmlimits.registry import dataset_names
+from scripted_model import ScriptedModel, cells_of, two_rows_a_cell
 from support import TESTS, TINY, build, rows_of, succeed
 
 TINY_ROWS = "algd --set operation=mul --set digits=3,7 --rows 5"
@@ -60,17 +60,13 @@ def assert_all_agree(printed, samples, folder, model):
         for name, value in printed.items()
         if "/" in name and "_stderr" not in name
     }
-    assert cells == {label(c["config"], c["cell"]): c["accuracy"] for c in scored["cells"]}
-    assert cells == model.accuracy_by_cell()
+    assert cells == cells_of(scored) == model.accuracy_by_cell()
     return scored
 
 
 @pytest.mark.parametrize("dataset", dataset_names())
 def test_every_dataset_is_a_task(dataset, tmp_path):
-    config = load_generator(dataset).configs[0].name
-    folder = build(
-        tmp_path, dataset, f"--config {config} --seed 7 --test 2 --train 0 --validation 0"
-    )
+    folder = two_rows_a_cell(tmp_path, dataset, seed=7)
     manager = manager_of(dataset, "--seed 7 --rows 2", seed=1234)  # The model's seed is not ours.
     with ScriptedModel(rows_of(folder)) as model:
         assert_all_agree(*evaluate(manager, model, tmp_path / "results"), folder, model)

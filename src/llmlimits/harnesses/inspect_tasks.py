@@ -1,31 +1,18 @@
 """Inspect loads this module by entry point. It registers `llmlimits/NAME` for every dataset."""
 
-from collections.abc import Callable
 from importlib.metadata import version
-from typing import Any
+from typing import Any, cast
 
 import click
 from inspect_ai import Task, task
 from inspect_ai.dataset import MemoryDataset, Sample
-from inspect_ai.model import (
-    ChatMessageAssistant,
-    ChatMessageSystem,
-    ChatMessageUser,
-    GenerateConfig,
-    get_model,
-)
+from inspect_ai.model import GenerateConfig, get_model
 
 from llmlimits.harnesses.inspect_scoring import named_exactly, reference_scorer
 from llmlimits.harnesses.questions import Choice, Questions, questions_for
 from llmlimits.registry import dataset_names
 from llmlimits.scoring.errors import InputError
 from llmlimits.scoring.prompting import PLAIN_STYLE
-
-_MESSAGE_OF_ROLE: dict[str, Callable[..., Any]] = {
-    "system": ChatMessageSystem,
-    "user": ChatMessageUser,
-    "assistant": ChatMessageAssistant,
-}
 
 
 class _Refusal(click.ClickException, InputError):
@@ -59,7 +46,7 @@ def _task(dataset: str, questions: Questions) -> Task:
     samples = [
         Sample(
             id=row["id"],
-            input=[_MESSAGE_OF_ROLE[turn["role"]](content=turn["content"]) for turn in messages],
+            input=cast("Any", messages),  # It makes a message of each by its role.
             target=row["answer"],
             metadata=row,
         )
