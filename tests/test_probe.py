@@ -9,7 +9,7 @@ import pytest
 
 import simulated
 from inspect_double import InspectDouble
-from llmlimits.analysis.breaking import BELOW, BEYOND
+from llmlimits.analysis.breaking import BELOW, BEYOND, breaking_point
 from llmlimits.registry import load_generator
 from llmlimits.running.ladders import ladders_of, problems_of
 from llmlimits.running.replies import Reply
@@ -137,6 +137,27 @@ def test_it_asks_nothing_whose_answer_would_not_fit(model):
     model.answer = breaks_at(10**6)
     assert "beyond the grid" in succeed(SUMS, "--max-tokens 100")
     assert 40 < max(len(request.notes["answer"]) for request in model.requests) <= 50
+
+
+@pytest.mark.parametrize(("point", "stopped"), [(8, "precise"), (40, "larger sizes do not fit")])
+def test_it_keeps_below_what_the_server_refuses_as_too_long(model, point, stopped):
+    knows, too_long = breaks_at(point), Reply(finish_reason="model_length", error="too long")
+    model.answer = lambda r: too_long if axes_of(r.notes)["digits"] > 14 else knows(r)
+    [series] = json.loads(succeed(SUMS, "--json"))["series"]
+    assert series["stopped"] == stopped
+    assert series["estimate"] == (pytest.approx(8, rel=0.15) if point == 8 else BEYOND)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_point_out_of_reach_takes_few_requests(seed):
+    found = search(range(1, 8), Curve(23, 4), np.random.default_rng(seed))
+    assert found.requests < 120
+    assert found.result().estimate == BEYOND
+
+
+def test_one_unlucky_answer_is_no_second_fall():
+    scores = [[1] * 8, [1] * 8, [1] * 8, [0], [1] * 20 + [0] * 3]
+    assert breaking_point([1, 2, 3, 4, 6], scores, [0] * 5).estimate == BEYOND
 
 
 def test_it_stops_when_the_problems_run_out(model):

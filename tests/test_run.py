@@ -111,8 +111,27 @@ def test_it_gives_up_on_a_dead_model_but_rows_that_always_fail_block_nothing(tin
     doomed = set(model.asked)
     assert len(doomed) == 8
     model.answer = lambda r: Reply(error="too long") if r.id in doomed else Reply("1", "stop")
-    refuse("run", tiny, RUN, "--concurrency 1")
+    assert "8 error, 0 missing" in cli("run", tiny, RUN, "--concurrency 1").stdout
     assert sum("response" in line for line in read_lines(replies)) == 2
+
+
+@pytest.mark.parametrize("reason", ["model_length", None])
+def test_rows_that_always_fail_keep_no_table_back(model, tmp_path, reason):
+    folder = build(tmp_path, TINY, "--test 20")
+    knows, doomed = knows_short_ones(folder), [r["id"] for r in rows_of(folder) if r["size"] > 5]
+    failure = Reply(finish_reason=reason, error="too long")
+    model.answer = lambda request: failure if request.id in doomed else knows(request)
+    for _attempt in range(2):
+        done = cli("run", folder, RUN, "--concurrency 1")
+        assert "20 correct, 0 wrong, 0 no_answer, 0 truncated, 20 error" in done.stdout
+        assert done.exit_code == 1
+
+
+def test_each_build_has_its_own_predictions_file(model, tmp_path):
+    for place, seed in (("out", 1), ("other", 2)):
+        succeed("run", build(tmp_path / "builds" / place, TINY, "--seed", seed), "--model a/b")
+    folders = {path.parent for path in tmp_path.glob("predictions/**/*.jsonl")}
+    assert folders == {tmp_path / "predictions/algd", tmp_path / "predictions/other/algd"}
 
 
 def test_a_file_of_failures_does_not_hold_on_to_its_settings(tiny, model, replies):
@@ -194,7 +213,9 @@ def test_a_dry_run_only_counts(tiny, model, replies):
         ("--base-url localhost:8000", "http://"),
         ("-M dtype", "NAME=VALUE"),
         ("--temperature nan", "not nan"),
-        ("--out out/algd/README.md/x", "cannot write"),
+        ("--out /dev/null/x", "cannot write"),
+        ("--out out/algd/replies.jsonl", "inside the dataset"),
+        ("--model gpt-4o-mini --dry-run", "names no provider"),
     ],
 )
 def test_mistakes_are_refused_before_any_request(tiny, model, options, said):
@@ -205,6 +226,7 @@ def test_mistakes_are_refused_before_any_request(tiny, model, options, said):
 def test_a_misspelt_name_and_a_missing_extra_name_the_way_out(tiny, monkeypatch):
     monkeypatch.setattr("llmlimits.running.models.find_spec", lambda name: None)
     assert "Choose from: algd" in refuse("run algb --model a/b --dry-run")
+    assert "word_problems" in refuse("run word-problems --model a/b --dry-run")
     assert 'pip install ".[inspect]"' in refuse("run", tiny, "--model a/b")
 
 

@@ -100,6 +100,8 @@ def test_a_failed_run_is_finished_by_a_retry_and_scored_again_alike(tiny):
         [log] = inspect_ai.eval_retry(failed.location, display="none")
     assert len(model.requests) == len(rows) + 3
     assert assert_all_agree(log, tiny, model)["outcomes"]["error"] == 0
+    both = succeed("score", tiny, failed.location, log.location)
+    assert both == succeed("score", tiny, log.location)
     options = "--scorer llmlimits/reference_scorer --action overwrite --overwrite"
     done = python(INSPECT, "score", log.location, *options.split())
     assert done.returncode == 0, done.stdout + done.stderr

@@ -78,6 +78,10 @@ def test_lasting_faults_are_errors_until_a_later_run_cures_them(server, tiny, tm
     assert outcomes(done.stdout) == {"error": 7, "truncated": 1, "no_answer": 1, "correct": 1}
     assert done.exit_code == 1
     errors = {line["id"]: line.get("error") for line in read_lines(tmp_path / "replies.jsonl")}
+    refused = [
+        line for line in read_lines(tmp_path / "replies.jsonl") if line["id"] == rows[6]["id"]
+    ]
+    assert refused[0]["finish_reason"] == "model_length"
     assert "no upstream for [hidden]" in errors[rows[1]["id"]]
 
     server.fault = lambda prompt, n: None

@@ -23,6 +23,8 @@ _SLOPES = np.geomspace(0.1, 100, 70)
 _MARGIN = 2.0
 _NEGLIGIBLE = 15.0
 _MOST_CANDIDATES = 6000
+# A search may have asked a size only once or twice, which then lies on either side by luck.
+_STRAY_SHARE = 0.045
 _LIKELIHOOD_95 = chi2.ppf(0.95, 1) / 2
 
 
@@ -65,8 +67,8 @@ def breaking_point(
         return BELOW if log_size < logs.min() else BEYOND
 
     estimate = as_size(_centre(fit[None], point)[0])
-    is_above = right / rows > (1 + floor.ravel()) / 2
-    is_mixed = isinstance(estimate, float) or is_above.any() != is_above.all()
+    above = rows[right / rows > (1 + floor.ravel()) / 2].sum() / rows.sum()
+    is_mixed = isinstance(estimate, float) or min(above, 1 - above) >= _STRAY_SHARE
     if is_mixed and fit.max() - _level_fit(rows, right) < _LIKELIHOOD_95:
         return BreakingPoint(NO_FALL)
     near = np.flatnonzero(fit > fit.max() - _NEGLIGIBLE)

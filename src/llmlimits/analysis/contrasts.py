@@ -39,6 +39,11 @@ class Comparison(NamedTuple):
         return own | names | self.gap._asdict()
 
 
+def brief(cell: Cell) -> str:
+    """Its values, less a 0, which stands for an axis that does not apply."""
+    return " ".join(str(value) for value in cell.axes.values() if value != 0)
+
+
 def comparisons_of(
     generator: Generator, manifest: Manifest, runs: Sequence[Run]
 ) -> Iterator[Comparison]:

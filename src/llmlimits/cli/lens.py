@@ -45,6 +45,6 @@ def lens(**options: Any) -> None:
     from llmlimits.lens.display import format_findings
     from llmlimits.lens.study import Study, run
 
-    study = Study(**options)
+    study = Study(**options | {"model": options["model"].removeprefix("hf/")})  # As `run` has it.
     click.echo(format_findings(run(study)))
     click.echo(f"Wrote {', '.join(map(str, study.files))}", err=True)

@@ -93,13 +93,16 @@ def setup_of(
     timeout: int | None,
     **sampling: float | None,
 ) -> "Setup":
+    from llmlimits.running.models import check_name
     from llmlimits.running.setup import Setup
 
     asking = style_of(style, shots, no_code or bool(preset))
     settings = (_PAPER if preset else _GREEDY) | settings_of(sampling)
-    return Setup(
+    setup = Setup(
         model.strip(), model_args, base_url, asking, settings, concurrency, retries, timeout
     )
+    check_name(setup)
+    return setup
 
 
 @contextmanager

@@ -14,8 +14,8 @@ from llmlimits.defaults import RELEASE_SEED
 if TYPE_CHECKING:
     from llmlimits.running.probe import Probe
 
-# Both count as not right, for reasons that may have nothing to do with size.
-_UNANSWERED = ("no_answer", "truncated")
+# Their reasons may have nothing to do with size.
+_UNANSWERED = ("no_answer", "truncated", "error")
 
 
 @click.command()
@@ -28,7 +28,7 @@ _UNANSWERED = ("no_answer", "truncated")
     show_default=True,
     type=click.IntRange(1, 1000),
     metavar="PERCENT",
-    help="Stop when the 95% interval reaches no further than this either side of its middle.",
+    help="Stop when the 95% interval is within about this many percent of the estimate.",
 )
 @click.option(
     "--budget",
@@ -65,6 +65,7 @@ def probe(
     from llmlimits.running.ladders import ladders_of
     from llmlimits.running.models import require_inspect
     from llmlimits.running.probe import Probe, run_probes
+    from llmlimits.running.search import Stop
 
     generator, setup = load_generator(dataset), setup_of(**options).fitting(0)
     ladders = ladders_of(generator, config, overrides, max_size, problem_seed)
@@ -88,7 +89,11 @@ def probe(
         click.echo(json.dumps(stamp | {"series": [each.as_json() for each in probes]}, indent=2))
     else:
         click.echo(f"{stamp['source']}, model {setup}\n\n{_table(probes)}")
-    warn_of_losses(asker, sum((each.totals() for each in probes), Counter()))
+    if any(each.search.stop is Stop.NO_ROOM for each in probes):
+        click.echo("Sizes were held down by --max-tokens, or by the model's context.", err=True)
+    totals = sum((each.totals() for each in probes), Counter[str]())
+    totals["error"] -= sum(each.too_long for each in probes)  # They found the limit, as intended.
+    warn_of_losses(asker, totals)
 
 
 def _table(probes: list["Probe"]) -> str:
@@ -113,4 +118,4 @@ def _table(probes: list["Probe"]) -> str:
         ]
         for each in probes
     ]
-    return "\n".join(aligned([header, *lines], left=(0, 1, 2, 6)))
+    return "\n".join(aligned([header, *lines], left=(0, 1, 2, len(header) - 1)))

@@ -12,6 +12,7 @@ from llmlimits.cli.build import build
 from llmlimits.cli.models import asking, model_options, setup_of, warn_of_losses
 from llmlimits.cli.options import row_options
 from llmlimits.cli.report import print_findings
+from llmlimits.scoring.errors import InputError
 
 
 @click.command()
@@ -42,12 +43,14 @@ def run(
     from llmlimits.evaluating import scorer_of
     from llmlimits.exporting.requests import shards_to_ask
     from llmlimits.exporting.styles import Examples
+    from llmlimits.running.asking import GaveUp
     from llmlimits.running.choosing import choose_rows, longest_answer
     from llmlimits.running.models import require_inspect
     from llmlimits.running.replies import Request
     from llmlimits.running.run import (
         check_rows_belong,
         narrowed,
+        not_yet_asked,
         predictions_for,
         tally_of,
         unanswered,
@@ -60,14 +63,19 @@ def run(
     setup = setup_of(**options)
     if not dry_run:
         require_inspect()
-    folder = open_folder(_built(source, configs))
+    source = _built(source, configs)
+    folder = open_folder(source)
     manifest = read_manifest(folder)
     scorer_of(manifest["dataset"])  # One that is not installed is refused before it is paid for.
     shards_to_ask(folder, manifest, configs, split, setup.style)
     setup = setup.fitting(longest_answer(folder, manifest, split))
     rows = choose_rows(folder, manifest, configs, split, limit)
     examples = Examples(folder, manifest, setup.style.shots)
-    out = out or setup.default_file(Path("predictions", manifest["dataset"]))
+    out = out or setup.default_file(_predictions_folder(source, manifest["dataset"]))
+    if isinstance(folder, Path) and out.resolve().is_relative_to(folder.resolve()):
+        raise InputError(
+            f"{out} is inside the dataset, which a build replaces. Name another --out."
+        )
     stamp = setup.stamp(manifest["dataset"], manifest["version"], manifest["seed"])
 
     with asking(setup, out, stamp, dry_run) as asker:
@@ -82,7 +90,12 @@ def run(
                 Request(r["id"], setup.style.messages(r, examples.for_row(r))) for r in left
             )
             with tqdm(total=len(left), unit=" replies", leave=False, disable=None) as bar:
-                asker.ask_all(requests, bar.update)
+                try:
+                    asker.ask_all(requests, bar.update)
+                except GaveUp:
+                    # Rows that fail every time must not keep the others' results from showing.
+                    if not asker.journal.answered or not_yet_asked(rows, asker.journal):
+                        raise
         asked = narrowed(manifest, split, rows)
         summary = summarise(asked, tally_of(folder, manifest, predictions_for(rows, asker.journal)))
 
@@ -101,13 +114,19 @@ def run(
     warn_of_losses(asker, summary["outcomes"])
 
 
+def _predictions_folder(source: str, dataset: str) -> Path:
+    """Builds in different places have different rows, and so cannot share a file."""
+    place = Path(source).resolve().parent.name
+    return Path("predictions", "" if place == "out" else place, dataset)
+
+
 def _built(source: str, configs: list[str]) -> str:
     """A dataset's name stands for its folder in out/, which is built if it is not there."""
     from llmlimits.registry import dataset_names, load_generator
     from llmlimits.scoring.folder import MANIFEST_FILE
 
     is_folder = Path(source, MANIFEST_FILE).exists()
-    is_misspelt = source.isalpha() and not Path(source).exists()
+    is_misspelt = source.replace("-", "_").isidentifier() and not Path(source).exists()
     if is_folder or not (source in dataset_names() or is_misspelt):
         return source
     generator = load_generator(source)

@@ -25,7 +25,10 @@ def shards_to_ask(
     """No configs means all of them."""
     for config in configs:
         if config not in manifest["grid"]:
-            raise unknown("config", config, manifest["grid"])
+            mistake = unknown("config", config, manifest["grid"])
+            raise InputError(
+                f"{mistake} {folder} has no others; `llmlimits build --config` makes one."
+            )
     chosen = (config for config in manifest["grid"] if config in configs or not configs)
     paths = [path for config in chosen for path in shard_paths(manifest, config, split)]
     if not paths:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from matplotlib.ticker import PercentFormatter
 
-from llmlimits.analysis.contrasts import Comparison
+from llmlimits.analysis.contrasts import Comparison, brief
 from llmlimits.analysis.findings import Findings
 from llmlimits.reporting.canvas import Plot, add_legend, colour, panels
 
@@ -35,6 +35,5 @@ def contrasts_plot(name: str, findings: Findings, comparisons: Sequence[Comparis
 
 
 def _label(each: Comparison) -> str:
-    cell, baseline = (" ".join(map(str, of.axes.values())) for of in (each.cell, each.baseline))
     split = "" if each.split == "test" else f" ({each.split})"
-    return f"{each.contrast}: {cell} less {baseline}{split}"
+    return f"{each.contrast}: {brief(each.cell)} less {brief(each.baseline)}{split}"

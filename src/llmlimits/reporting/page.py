@@ -6,6 +6,7 @@ from typing import Any
 
 import jinja2
 
+from llmlimits.analysis.contrasts import brief
 from llmlimits.analysis.findings import Findings
 from llmlimits.analysis.runs import Run
 from llmlimits.scoring.display import percent
@@ -22,6 +23,7 @@ def render_page(findings: Findings, **parts: Any) -> str:
         "percent": percent,
         "count": "{:,}".format,
         "points": lambda share: f"{100 * share:+.1f}",
+        "brief": brief,
         "clip": _clip,
         "failures": _sample_failures,
         "marked": _marked,

@@ -20,7 +20,9 @@ def plots_of(generator: Generator, findings: Findings) -> Iterator[Plot]:
     for name, series in by_config.items():
         if compared := [each for each in findings.comparisons if each.config == name]:
             yield contrasts_plot(f"{name}-contrasts", findings, compared)
-        yield accuracy_plot(f"{name}-accuracy", f"{name}: accuracy against size", findings, series)
+        # A series of one size has no curve. Where it is compared, that plot has shown it.
+        curves = [each for each in series if each.points[1:] or not compared] or series
+        yield accuracy_plot(f"{name}-accuracy", f"{name}: accuracy against size", findings, curves)
         if twinned := [each for each in series if len(each.twins) == 2]:
             yield twins_plot(f"{name}-twins", findings, twinned)
         yield from diagnostic_plots(name, findings, series)

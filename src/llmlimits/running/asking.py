@@ -13,6 +13,10 @@ Ask = Callable[[Request], Awaitable[Reply]]
 _LEAST_FAILURES_IN_A_ROW = 8
 
 
+class GaveUp(InputError):
+    pass
+
+
 class Asker:
     def __init__(
         self,
@@ -33,9 +37,9 @@ class Asker:
         self._ask = self._ask or self._connect()
         self._runner.run(self._work_through(self._ask, iter(requests), on_reply))
         if self._is_hopeless:
-            raise InputError(
+            raise GaveUp(
                 f"stopped after {self._failures_in_a_row} failed requests in a row. "
-                f"The last: {self.last_error}\nRun the same command again to go on from there."
+                f"The last: {self.last_error}\nOnce that is mended, the same command goes on."
             )
 
     @property
@@ -50,7 +54,7 @@ class Asker:
                 reply = await ask(request)
                 self.journal.add(request, reply)
                 self.last_error = reply.error or self.last_error
-                if not self._is_hopeless:
+                if not (self._is_hopeless or reply.is_refusal):
                     self._failures_in_a_row = self._failures_in_a_row + 1 if reply.error else 0
                 on_reply()
 

@@ -33,6 +33,11 @@ def require_inspect() -> None:
         raise InputError('asking a model needs an extra. In a clone: pip install ".[inspect]"')
 
 
+def check_name(setup: Setup) -> None:
+    if not setup.base_url and "/" not in setup.model:
+        raise InputError(f"{setup.model} names no provider. {_NAMING}")
+
+
 def connect(setup: Setup) -> Ask:
     from inspect_ai.model import ChatMessageAssistant, ChatMessageSystem, ChatMessageUser
 
@@ -51,7 +56,7 @@ def connect(setup: Setup) -> Ask:
             reply = _reply_of(output, setup.settings["max_tokens"])
         except Exception as failure:  # Each provider's client has its own.
             reply = Reply(error=_describe(failure))
-        return Reply(error=_fit_to_keep(reply.error, secrets)) if reply.error else reply
+        return reply._replace(error=_fit_to_keep(reply.error, secrets)) if reply.error else reply
 
     return ask
 
@@ -74,8 +79,6 @@ def _load(setup: Setup) -> "Model":
             # Its own variable, so that a provider's key never goes to somebody else's server.
             name = f"{_COMPATIBLE}llmlimits/{name}"
             arguments["api_key"] = os.environ.get(KEY_VARIABLE, "").strip() or "none"
-    elif "/" not in name:
-        raise InputError(f"{name} names no provider. {_NAMING}")
     elif name.startswith("hf/"):
         # Left alone, it samples, with a top-k and whatever penalties the model's repo sets.
         samples = config["temperature"] > 0
@@ -99,7 +102,7 @@ def _reply_of(output: "ModelOutput", max_tokens: float) -> Reply:
     usage = output.usage.model_dump(exclude_none=True) if output.usage else {}
     written = usage.get("output_tokens", 0)
     if was_refused(reason, written):
-        return Reply(error=f"{reason}: {text}")
+        return Reply(finish_reason=reason, error=f"{reason}: {text}")
     if not text and not written and reason != "max_tokens":
         return Reply(error="the reply is empty, and the model wrote no token")
     if reason == "unknown" and written >= max_tokens:

@@ -30,6 +30,7 @@ class Probe:
         self.ladder, cells = ladder, ladder.cells
         self.search = Search(cells, lambda s: floor_of(generator, cells[s]), precision, budget)
         self.outcomes: dict[int, Counter[str]] = {}
+        self.too_long = 0
         self._generator, self._seed, self._setup = generator, seed, setup
         self._supplies: dict[int, tuple[list[Message], Iterator[Row]]] = {}
 
@@ -46,6 +47,9 @@ class Probe:
         self.outcomes.setdefault(row["size"], Counter())[score.outcome] += 1
         cluster = row[self._generator.cluster] if self._generator.cluster else None
         self.search.record(row["size"], None if failed else score.correct, cluster)
+        if reply.is_too_long:
+            self.too_long += 1
+            self.search.close(row["size"], and_above=True)
 
     def totals(self) -> Counter[str]:
         return sum(self.outcomes.values(), Counter())

@@ -18,3 +18,12 @@ class Reply(NamedTuple):
     finish_reason: str | None = None
     error: str | None = None
     usage: Mapping[str, int] | None = None
+
+    @property
+    def is_refusal(self) -> bool:
+        """The server works, but will not take this prompt: it is too long, or filtered."""
+        return bool(self.error and self.finish_reason)
+
+    @property
+    def is_too_long(self) -> bool:
+        return self.is_refusal and self.finish_reason == "model_length"

@@ -30,6 +30,10 @@ def unanswered(rows: Sequence[Row], journal: Journal) -> list[Row]:
     return sorted(left, key=lambda row: journal.failed.get(row["id"], -1))
 
 
+def not_yet_asked(rows: Sequence[Row], journal: Journal) -> bool:
+    return any(row["id"] not in journal.failed for row in unanswered(rows, journal))
+
+
 def predictions_for(rows: Sequence[Row], journal: Journal) -> Iterator[Prediction]:
     ids = {row["id"] for row in rows}
     return (made for made in read_predictions([journal.path], Layout()) if made.id in ids)

@@ -23,6 +23,7 @@ class Stop(StrEnum):
     PRECISE = "precise"
     BUDGET = "budget spent"
     NO_MORE = "no size tells more"
+    NO_ROOM = "larger sizes do not fit"
 
 
 class Search:
@@ -41,6 +42,7 @@ class Search:
         self.requests = 0
         self.stop: Stop | None = None
         self._open, self._floor_of, self._budget = set(sizes), floor_of, budget
+        self._is_capped = False
         self._floors: dict[int, float] = {}
         self._clusters: dict[int, dict[str, list[float]]] = {}
         self._shift = 1 if 0 in sizes else 0
@@ -58,8 +60,9 @@ class Search:
         is_futile = gain < _LEAST_YIELD * count / (answers + count) or self._is_a_cliff()
         if is_settled and self._is_precise():
             self.stop = Stop.PRECISE
-        elif not sizes or (is_settled and is_futile):
-            self.stop = Stop.NO_MORE
+        elif not sizes or (is_settled and (is_futile or self._lies_beyond())):
+            lacks_room = self._is_capped and (not sizes or self._lies_beyond(surely=False))
+            self.stop = Stop.NO_ROOM if lacks_room else Stop.NO_MORE
         elif self.requests >= self._budget:
             self.stop = Stop.BUDGET
         return [] if self.stop else sizes[: self._budget - self.requests]
@@ -74,7 +77,8 @@ class Search:
                 self._clusters.setdefault(size, {}).setdefault(cluster, []).append(float(correct))
 
     def close(self, size: int, and_above: bool = False) -> None:
-        """There is nothing more to ask at this size."""
+        """There is nothing more to ask at this size, or no room for it and those above."""
+        self._is_capped |= and_above
         self._open = {s for s in self._open if s < size or (s > size and not and_above)}
 
     def result(self) -> BreakingPoint | None:
@@ -128,6 +132,11 @@ class Search:
         sure = {s: set(of) for s, of in self.scores.items() if len(of) >= _LEAST_ANSWERS}
         neighbours = pairwise(sorted(self._open))
         return any((sure.get(a), sure.get(b)) == ({1.0}, {0.0}) for a, b in neighbours)
+
+    def _lies_beyond(self, surely: bool = True) -> bool:
+        """Whether the point is past every size that can still be asked, or may be."""
+        low, high = self._belief.interval()
+        return (low if surely else high) > log(max(self._open) + self._shift)
 
     def _is_precise(self) -> bool:
         low, high = self._belief.interval()

@@ -10,8 +10,12 @@ _BOLD = re.compile(r"\*\*([^*\n]{1,200}+)\*\*|\\(?:textbf|mathbf)\{((?:[^{}\n]|\
 _HEADING = re.compile(r"^\W*+(?:\d\d?[.)] |(?:step|part|term|case|option) \d)|:\s*+$", re.I)
 _TWO_IN_LAST_SENTENCE = re.compile(r"\*\*, [a-z ]{1,40}+\*\*[^*\n]++\*\*[^.\n]*+\W*+\Z")
 _LATER_CONCLUSION = re.compile(
-    r"\b(?:so|therefore|thus|hence|finally|in total|altogether)\b(?! that)[^.\n\d]{0,200}+\d", re.I
+    r"\b(?:so|therefore|thus|hence|finally|total|in all|(?:al)?together|adding)\b(?! that)"
+    r"[^.\n\d]{0,200}+\d|\d[a-z ]{0,40}? (?:in all|in total|altogether)\b",
+    re.IGNORECASE,
 )
+_OPENING = re.compile(r"\s*+[^\n*=]*+\*\*[^\n=]*+\n\n")
+_RESULT = re.compile(r"(?:=|\b(?:gives|makes|leaves|is|are|get)) (\d++)")
 _BOLDS_READ = 50
 
 
@@ -20,13 +24,15 @@ class Bold:
         """`text` still has its markup. `in_unit` are its amounts in the unit asked for."""
         spans = (without_units("".join(each)) for each in _BOLD.findall(text)[-_BOLDS_READ:])
         numbers = (NUMBERS.findall(span) for span in spans if not _HEADING.search(span))
-        bold = [of[-1] for of in numbers if of and of[-1] not in given]
+        every = [of[-1] for of in numbers if of]
+        bold = [number for number in every if number not in given]
         # Of "**12 files**, leaving **37**", the first.
         only_first_has_unit = [number in in_unit for number in bold[-2:]] == [True, False]
         if only_first_has_unit and _TWO_IN_LAST_SENTENCE.search(text[-LONGEST_SENTENCE:]):
             bold.pop()
         self.value = bold[-1] if bold else None
-        self._is_one_of_many, self._in_unit = len(set(bold)) > 1, in_unit
+        self._is_one_of_many, self._given, self._in_unit = len(set(every)) > 1, given, in_unit
+        self._opens = bool(_OPENING.match(text))
 
     def is_final(self, rest: str) -> bool:
         """Whether the working ends with it, given the `rest` of the tidied text."""
@@ -35,5 +41,10 @@ class Bold:
             return False
         if self.value not in self._in_unit and not later.isdisjoint(self._in_unit):
             return False
-        next_sentence = SENTENCE_START.search(rest) if self._is_one_of_many else None
-        return not (next_sentence and NUMBERS.search(rest, next_sentence.end()))
+        after = SENTENCE_START.split(rest, 1)[1:] or [""]
+        new = set(NUMBERS.findall(after[0])) - self._given
+        if self._is_one_of_many:
+            return not new
+        # An answer that stands alone at the top may be followed by its working.
+        goes_on = not new.isdisjoint({*self._in_unit, *_RESULT.findall(after[0])})
+        return self._opens or not goes_on

@@ -12,8 +12,10 @@ from llmlimits.scoring.records import Record
 class Harnesses:
     """For one file."""
 
-    def __init__(self) -> None:
+    def __init__(self, samples_read: set[tuple[object, ...]]) -> None:
+        """The files share `samples_read`: `inspect eval-retry` copies samples into its log."""
         self._first_filter: object = None
+        self._samples_read = samples_read
 
     def convert(self, record: Record) -> Iterator[Record] | None:
         """One native record for each sample; None if `record` is from no known harness."""
@@ -23,7 +25,8 @@ class Harnesses:
             return None if isinstance(record.get("response"), str) else _from_openai(record)
         if "resps" in record and "doc" in record:
             return self._from_lm_eval(record)
-        return _from_inspect(record) if "eval" in record and "plan" in record else None
+        is_a_log = "eval" in record and "plan" in record
+        return _from_inspect(record, self._samples_read) if is_a_log else None
 
     def _from_lm_eval(self, record: Record) -> Iterator[Record]:
         # It writes the same responses again for each of its own filters.
@@ -63,7 +66,7 @@ def _from_anthropic(record: Record) -> Iterator[Record]:
     }
 
 
-def _from_inspect(log: Record) -> Iterator[Record]:
+def _from_inspect(log: Record, samples_read: set[tuple[object, ...]]) -> Iterator[Record]:
     known = {
         "model": log["eval"]["model"],
         "style": _at(log, "eval", "task_args", "style"),
@@ -77,12 +80,17 @@ def _from_inspect(log: Record) -> Iterator[Record]:
     for sample in log.get("samples") or []:
         choice = (_at(sample, "output", "choices") or [{}])[0]
         written = _at(sample, "output", "usage", "output_tokens")
+        failed = bool(sample.get("error")) or was_refused(choice.get("stop_reason"), written)
+        if not failed and (task := log["eval"].get("task_id")):
+            if (place := (task, sample["id"], str(sample.get("epoch")))) in samples_read:
+                continue
+            samples_read.add(place)
         yield known | {
             "id": sample["id"],
             "response": _at(sample, "output", "completion")
             or _text_of(_at(choice, "message", "content")),
             "finish_reason": choice.get("stop_reason"),
-            "error": bool(sample.get("error")) or was_refused(choice.get("stop_reason"), written),
+            "error": failed,
         }
 
 

@@ -36,8 +36,9 @@ def read_predictions(paths: Sequence[Path], layout: Layout) -> Iterator[Predicti
     layout = Layout(
         column_name(layout.id_column), column_name(layout.response_column), layout.encoding
     )
+    samples_read: set[tuple[object, ...]] = set()
     for path in paths:
-        harnesses = Harnesses()
+        harnesses = Harnesses(samples_read)
         for place, record in read_records(path, layout):
             try:
                 if (converted := harnesses.convert(record)) is None:

@@ -171,7 +171,7 @@ def _eval_records(path: Path) -> Records:
     try:
         header = read_eval_log(path, header_only=True).model_dump(include={"eval", "plan"})
         for sample in read_eval_log_samples(path, all_samples_required=False):
-            fields = sample.model_dump(include={"id", "output", "error"})
+            fields = sample.model_dump(include={"id", "epoch", "output", "error"})
             fields["output"]["completion"] = sample.output.completion
             yield f"sample {sample.id}, epoch {sample.epoch}", header | {"samples": [fields]}
     except Exception as problem:  # Its zip, compression and model layers each have their own.
