@@ -124,6 +124,11 @@ def test_rows_and_empty_cells_from_pandas_and_csv():
         assert llmlimits.score(line, float("nan")).outcome is Outcome.NO_ANSWER
 
 
+def test_latexs_thin_negative_space_does_not_part_a_number():
+    score = llmlimits.score(row(answer="15137052"), r"\boxed{15,\!137,\!052 \text{ in all}}")
+    assert score.correct
+
+
 def test_an_exact_answer_is_not_rounded():
     assert llmlimits.score(row(), "#### 912.00001").outcome is Outcome.WRONG
 

@@ -4,6 +4,8 @@ import re
 import time
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import llmlimits
 from support import labelled_cases, read_lines
@@ -34,6 +36,16 @@ def test_each_worked_solution_is_read_without_its_last_line():
     for row in llmlimits.generate("word_problems", rows=36).to_pylist():
         working = llmlimits.solution(row).rpartition("\n")[0]
         assert llmlimits.score(row, working).correct, working
+
+
+PIECES = "7|-3|1,200|0.5|$|**|*| crates| pears|The depot now holds | = | + |. |: |"
+PIECES += ", |\n|\n\n| because |?|nine| Wait"
+
+
+@given(st.lists(st.sampled_from(PIECES.split("|"))).map("".join))
+def test_what_is_read_never_depends_on_the_right_answer(response):
+    read = (llmlimits.score(CASES[0]["row"] | {"answer": each}, response) for each in ("7", "56"))
+    assert len({score.extracted for score in read}) == 1
 
 
 def test_a_response_that_was_cut_off_has_no_conclusion():

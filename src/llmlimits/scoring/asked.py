@@ -14,6 +14,16 @@ _COMPARES = re.compile(
     r"\b(?:how (?:\w++ ){1,2}(?:more|fewer|less)|than[^.]*\?|differ|by how)", re.I
 )
 _BOUNDS = re.compile(r"\b(?:least|most|needs?|needed|must|can|have to|m..imum)\b", re.I)
+_STEM = re.compile(
+    r"\b(?!(?:how|many|much|what|th(?:e|ere|at|ey|eir)|does|did|are|were|was|ha(?:s|ve|d)|gets?|got"
+    r"|will|its|his|her|she|dollars?|and|for)\b)[a-z]{3}"
+)
+# Without one of these that the question has, a sentence may be about an earlier stage.
+_QUALIFIERS = frozenset(
+    _STEM.findall("now not all total together altogether each left still remain")
+)
+_PRONOUN = re.compile(r"\b(?:it|he|she|they)\b")
+_SUBJECT = re.compile(r"^\W*+[Tt]he \w++")
 NEGATION = re.compile(r"(?:\bnot|n't) ")
 
 
@@ -41,6 +51,18 @@ class Asked:
             if self.unit in words.split() or (sign and self.unit == "dollars")
         )
         return set(amounts) - self.given
+
+    @cached_property
+    def _last_sentence(self) -> str:
+        return self.question.rpartition(". ")[2]
+
+    def is_restated_by(self, clause: str) -> bool:
+        """Whether `clause` has the question's own words and no others, as a direct answer does."""
+        if _PRONOUN.search(self._last_sentence):
+            clause = _SUBJECT.sub("", clause)
+        own, asked = (set(_STEM.findall(text.lower())) for text in (clause, self._last_sentence))
+        is_whole = own == asked if self.is_a_comparison else len(own) > 1
+        return is_whole and asked & _QUALIFIERS <= own <= asked
 
     @property
     def is_a_comparison(self) -> bool:

@@ -4,16 +4,11 @@ import re
 from collections.abc import Set
 
 from llmlimits.scoring.asked import NUMBERS
-from llmlimits.scoring.stories import LONGEST_SENTENCE, SENTENCE_START, without_units
+from llmlimits.scoring.stories import LONGEST_SENTENCE, SENTENCE_START, goes_on_from, without_units
 
 _BOLD = re.compile(r"\*\*([^*\n]{1,200}+)\*\*|\\(?:textbf|mathbf)\{((?:[^{}\n]|\{,\}){1,200}+)\}")
 _HEADING = re.compile(r"^\W*+(?:\d\d?[.)] |(?:step|part|term|case|option) \d)|:\s*+$", re.I)
 _TWO_IN_LAST_SENTENCE = re.compile(r"\*\*, [a-z ]{1,40}+\*\*[^*\n]++\*\*[^.\n]*+\W*+\Z")
-_LATER_CONCLUSION = re.compile(
-    r"\b(?:so|therefore|thus|hence|finally|total|in all|(?:al)?together|adding)\b(?! that)"
-    r"[^.\n\d]{0,200}+\d|\d[a-z ]{0,40}? (?:in all|in total|altogether)\b",
-    re.IGNORECASE,
-)
 _OPENING = re.compile(r"\s*+[^\n*=]*+\*\*[^\n=]*+\n\n")
 _RESULT = re.compile(r"(?:=|\b(?:gives|makes|leaves|is|are|get)) (\d++)")
 _BOLDS_READ = 50
@@ -36,10 +31,9 @@ class Bold:
 
     def is_final(self, rest: str) -> bool:
         """Whether the working ends with it, given the `rest` of the tidied text."""
-        later = set(NUMBERS.findall(rest))
-        if self.value in later or _LATER_CONCLUSION.search(rest):
+        if goes_on_from(str(self.value), rest):
             return False
-        if self.value not in self._in_unit and not later.isdisjoint(self._in_unit):
+        if self.value not in self._in_unit and not self._in_unit.isdisjoint(NUMBERS.findall(rest)):
             return False
         after = SENTENCE_START.split(rest, 1)[1:] or [""]
         new = set(NUMBERS.findall(after[0])) - self._given

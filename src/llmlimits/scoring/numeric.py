@@ -126,8 +126,7 @@ class NumberKind:
 
     def _is_only_working(self, text: str, start: int, reading: Reading, rule: str) -> bool:
         """Whether a number that a loose rule found is a step or an operand, not a result."""
-        conclusions, last_resort = self.unmarked
-        if rule not in conclusions.loose | last_resort.loose:
+        if not any(rule in tier.loose for tier in self.unmarked):
             return False
         if _COLUMN_STEP.match(text, reading.end):
             return True

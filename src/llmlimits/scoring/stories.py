@@ -1,7 +1,9 @@
-"""Strips the prose of a word problem's solution of what hides its numbers: units and reasons."""
+"""The prose of a word problem's solution: its sentences, and the units that hide its numbers."""
 
 import re
 
+from llmlimits.scoring.asked import NUMBERS
+from llmlimits.scoring.disowning import DOUBT
 from llmlimits.scoring.markup import Rewriter, rewritten
 from llmlimits.scoring.notation import one_notation
 from llmlimits.scoring.number_words import NUMBER_IN_WORDS, value_of_words
@@ -13,6 +15,7 @@ _NOT_A_UNIT = r"because|since|as|so|and|or|if|when|where|is|are|x|times|hundred|
 _UNIT_WORD = rf"(?!(?:{_NOT_A_UNIT})\b)[a-zA-Z][a-zA-Z'-]{{0,20}}+"
 _UNIT = rf"(?:[ {{/]{{1,3}}+{_UNIT_WORD}(?: ?\}})?)"
 _REST_OF_SENTENCE = r"(?:[^.\n]|\.\d){0,200}+"
+_REASON = re.compile(rf"\b(?:because|since) {_REST_OF_SENTENCE}")
 _CURRENCY = Rewriter(r"[$€£]|USD", [(r"(?:\bUS)?\\?[$€£]|\bUSD ?(?=\d)", "")])
 _ITALICS = Rewriter(r" \*\d", [(r"(?<=[a-z] )\*(\d[\d,]*+(?: [a-z]++){0,3})\*(?![\d*])", r"\1")])
 _UNITS = Rewriter(
@@ -39,11 +42,29 @@ _UNITS = Rewriter(
 _STEP = r" (?:we|you|I) (?:subtract|add|multiply|divide)\b(?!.{0,200}(?:would|'d|instead))"
 _STEPS = Rewriter(r"f [wyI]", [(rf"\b[Ii]f(?={_STEP})", "When")])
 _CHECKS = Rewriter("Indeed", [(r"\bIndeed(?=\W{1,4}\d++ ?[-+*/])", "Check")])
+_LATER_CONCLUSION = re.compile(
+    r"\b(?:so|therefore|thus|hence|finally|total|in all|(?:al)?together|adding)\b(?! that)"
+    r"[^.\n\d]{0,200}+\d|\d[a-z ]{0,40}? (?:in all|in total|altogether)\b"
+    r"|(?:\n|\. )(?:then|next|after that)\b[^.\n\d]{0,200}+\d",
+    re.IGNORECASE,
+)
 _COUNT_IN_WORDS = re.compile(
     r"\b(?=[tfsen])(?<!hundred )(?<!illion )(?<!and )(?<!the )"
     r"(?=[a-z]++(?:-[a-z]++)? (?!.illion|hundred|thousand))"
     rf"{NUMBER_IN_WORDS}"
 )
+
+
+def used_in_reasons(text: str) -> set[str]:
+    """The numbers that clauses such as "because 40 + 60 = 100" work with. Tidying drops those."""
+    return {number for reason in _REASON.findall(text) for number in NUMBERS.findall(reason)[:-1]}
+
+
+def goes_on_from(number: str, rest: str) -> bool:
+    """Whether the `rest` of a solution uses `number` again, doubts it, or concludes anew."""
+    return number in NUMBERS.findall(rest) or bool(
+        _LATER_CONCLUSION.search(rest) or DOUBT.search(rest)
+    )
 
 
 def in_digits(text: str, unit: str | None) -> str:

@@ -61,11 +61,11 @@ def reply_to(question: str, text: str) -> tuple[str, str]:
     reply = text.replace(FORMAT_REQUEST, "")
     if "?" not in question:
         return _before_new_task(question, reply)
-    if ". " in question and "?" in reply:
-        reply = _before_new_story(question, reply)
     if labelled := _LABELLED_QUESTION.search(reply):
         reply = reply[: _other_question(_LABELLED_QUESTION, question, reply)]
         return reply, reply[: labelled.start()]
+    if ". " in question and "?" in reply:
+        reply = _before_new_story(question, reply)
     place = _other_question(_UNLABELLED_QUESTION, question, reply) if "?" in reply else None
     return reply, reply[: place or 0]
 

@@ -9,7 +9,14 @@ from llmlimits.scoring.expressions import Evaluation
 from llmlimits.scoring.extraction import Reading, Tier, find_answer
 from llmlimits.scoring.fields import optional_number
 from llmlimits.scoring.numeric import WHOLE_RESPONSE, NumberKind, compare_numbers
-from llmlimits.scoring.stories import LONGEST_SENTENCE, SENTENCE_START, in_digits, without_units
+from llmlimits.scoring.stories import (
+    LONGEST_SENTENCE,
+    SENTENCE_START,
+    goes_on_from,
+    in_digits,
+    used_in_reasons,
+    without_units,
+)
 from llmlimits.scoring.verdict import Row, Score
 
 # Not an operand, a rejected value, or the number of an item in a list.
@@ -18,7 +25,8 @@ _STATED_NUMBER = (
     r"(?<!not )(?<!step )(?!^\d\d?[.)] +\S)"
 )
 _UNMARKED_NUMBERS = (
-    Tier(firm=WHOLE_RESPONSE, loose={"bold": _STATED_NUMBER}),
+    Tier(firm=WHOLE_RESPONSE, loose={"direct_answer": _STATED_NUMBER}),
+    Tier(loose={"bold": _STATED_NUMBER}),
     Tier(loose={"last_number": _STATED_NUMBER}),
 )
 _CIRCUMSTANCE = re.compile(
@@ -39,7 +47,8 @@ _UNFINISHED = re.compile(
     re.I,
 )
 _OPERANDS = re.compile(r"(?<!\d)(?=(\d++)\)? ?[-+*/] ?\(?(\d++))")
-_REACH_PAST_BOLD = 5000
+_CLAUSE_EDGE = re.compile(r"[\n:;,!?]|\.(?!\d)| (?:and|but|so) ")
+_REACH_PAST_ANSWER = 5000
 _NO_STORY = "Evaluate this expression."
 
 
@@ -54,15 +63,29 @@ class _Story(NumberKind):
             text = text.replace(" dozen", " * 12")
         text = in_digits(text, self._asked.unit)
         self._in_unit = self._asked.amounts_in(text)
+        self._not_final = self._asked.given | used_in_reasons(text)
         self._bold = Bold(text, self._asked.given, self._in_unit)
         return without_units(text)
 
     def read(self, text: str, start: int, end: int, rule: str) -> Reading | None:
+        if rule == "direct_answer":
+            return self._read_direct(text, start, end)
         if rule == "bold":
             return self._read_bold(text, start, end)
         if rule == "last_number":
             return self._read_stated(text, start, end)
         return super().read(text, start, end, rule)
+
+    def _read_direct(self, text: str, start: int, end: int) -> Reading | None:
+        """A new number in a clause that restates the question, unless the working goes on."""
+        before = _CLAUSE_EDGE.split(text[max(start - LONGEST_SENTENCE, 0) : start])[-1]
+        clause = before + _CLAUSE_EDGE.split(text[start : start + LONGEST_SENTENCE], 1)[0]
+        numbers = NUMBERS.findall(clause)
+        if len(numbers) > 1 or not self._asked.is_restated_by(clause):
+            return None
+        if numbers[0] in self._not_final or not (reading := self._read_stated(text, start, end)):
+            return None
+        return None if goes_on_from(numbers[0], _rest(text, reading)) else reading
 
     def _read_bold(self, text: str, start: int, end: int) -> Reading | None:
         value = self._bold.value
@@ -71,8 +94,7 @@ class _Story(NumberKind):
         reading = self._read_stated(text, start, end)
         if not reading or NUMBERS.findall(text, start, reading.end) != [value]:
             return None
-        rest = text[reading.end : reading.end + _REACH_PAST_BOLD]
-        return reading if self._bold.is_final(rest) else None
+        return reading if self._bold.is_final(_rest(text, reading)) else None
 
     def _read_stated(self, text: str, start: int, end: int) -> Reading | None:
         # Under no rule's name, since words after a number do not make it mere working here.
@@ -107,6 +129,10 @@ class _Story(NumberKind):
         amounts = [number for number in NUMBERS.findall(recent)[:-1] if number in self._in_unit]
         # One that is computed with was only a step on the way here.
         return bool(amounts) and not any(amounts[-1] in two for two in _OPERANDS.findall(recent))
+
+
+def _rest(text: str, reading: Reading) -> str:
+    return text[reading.end : reading.end + _REACH_PAST_ANSWER]
 
 
 def score_word_problems(row: Row, response: str, cut_off: bool) -> Score:
