@@ -15,7 +15,7 @@ _NOT_A_UNIT = r"because|since|as|so|and|or|if|when|where|is|are|x|times|hundred|
 _UNIT_WORD = rf"(?!(?:{_NOT_A_UNIT})\b)[a-zA-Z][a-zA-Z'-]{{0,20}}+"
 _UNIT = rf"(?:[ {{/]{{1,3}}+{_UNIT_WORD}(?: ?\}})?)"
 _REST_OF_SENTENCE = r"(?:[^.\n]|\.\d){0,200}+"
-_REASON = re.compile(rf"\b(?:because|since) {_REST_OF_SENTENCE}")
+_REASON_CLAUSE = re.compile(rf"\b(?:because|since) {_REST_OF_SENTENCE}")
 _CURRENCY = Rewriter(r"[$€£]|USD", [(r"(?:\bUS)?\\?[$€£]|\bUSD ?(?=\d)", "")])
 _ITALICS = Rewriter(r" \*\d", [(r"(?<=[a-z] )\*(\d[\d,]*+(?: [a-z]++){0,3})\*(?![\d*])", r"\1")])
 _UNITS = Rewriter(
@@ -57,7 +57,9 @@ _COUNT_IN_WORDS = re.compile(
 
 def used_in_reasons(text: str) -> set[str]:
     """The numbers that clauses such as "because 40 + 60 = 100" work with. Tidying drops those."""
-    return {number for reason in _REASON.findall(text) for number in NUMBERS.findall(reason)[:-1]}
+    return {
+        number for reason in _REASON_CLAUSE.findall(text) for number in NUMBERS.findall(reason)[:-1]
+    }
 
 
 def goes_on_from(number: str, rest: str) -> bool:
