@@ -39,7 +39,7 @@ def building(options: Options, scratch: str) -> Iterator[list[str]]:
 def scoring(options: Options) -> Iterator[list[str]]:
     name, cases = next(load_cases(options))
     rates = {
-        scorer: rate_of(judge, cases, 1 if scorer == "math-verify" else 5)[0]
+        scorer: rate_of(judge, cases, options.repeats * (1 if scorer == "math-verify" else 5))[0]
         for scorer, judge in judges().items()
         if scorer in ("`llmlimits.score`", *SCORING_TARGETS)
     }

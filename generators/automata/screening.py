@@ -16,6 +16,7 @@ _TRIAL_ROWS = range(128, 1025)
 _TRIAL_UPDATES = 1 << 25
 _WIDEST_COUNTED = 16
 
+_SCRAMBLE = np.uint8(0b10110101)
 _WINDOW_HASHES = fingerprint("window", np.arange(256, dtype=np.uint64))
 
 
@@ -26,22 +27,35 @@ class Census(NamedTuple):
 
 def pattern_of(bits: Bits) -> Hashes:
     """A hash that a row shares with its rotations and their complements."""
+    total: Hashes = _WINDOW_HASHES.take(_windows(bits)).sum(axis=0, dtype=np.uint64)
+    return total
+
+
+def _sketch_of(bits: Bits) -> Bits:
+    """As `pattern_of`, but of one byte and far cheaper: it rules out all but a few rows in 100."""
+    windows = _windows(bits)
+    total: Bits = (windows * (windows ^ _SCRAMBLE) * (windows | 1)).sum(axis=0, dtype=np.uint8)
+    return total
+
+
+def _windows(bits: Bits) -> Bits:
+    """At each place, whether each of eight cells differs from the one before."""
     windows = bits ^ np.roll(bits, 1, axis=0)
     for length in (1, 2, 4):
-        windows = windows + np.uint8(1 << length) * np.roll(windows, length, axis=0)
-    total: Hashes = _WINDOW_HASHES.take(windows).sum(axis=0, dtype=np.uint64)
-    return total
+        windows += np.uint8(1 << length) * np.roll(windows, length, axis=0)
+    return windows
 
 
 def needs_every_step(automaton: Automaton, initial: Bits) -> Mask:
     final = automaton.run(initial)
-    pattern = pattern_of(final)
+    sketch = _sketch_of(final)
     keep: Mask = np.asarray((final != final[0]).any(axis=0))
     for step, earlier in zip(range(automaton.steps), automaton.history(initial), strict=False):
         # A history that repeats at all is in a cycle, and so repeats its last row.
         keep &= (earlier != final).any(axis=0)
         if 2 * step <= automaton.steps:
-            for suspect in np.flatnonzero(keep & (pattern_of(earlier) == pattern)):
+            close = np.flatnonzero(keep & (_sketch_of(earlier) == sketch))
+            for suspect in close[pattern_of(earlier[:, close]) == pattern_of(final[:, close])]:
                 keep[suspect] = not _is_disguise(earlier[:, suspect], final[:, suspect])
     return keep
 

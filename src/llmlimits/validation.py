@@ -9,6 +9,7 @@ import jsonschema_rs
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from llmlimits.columns import offsets_and_bytes
 from llmlimits.protocol import Generator
 from llmlimits.scoring.errors import quoted
 
@@ -84,7 +85,8 @@ def _deciding_values(column: pa.Array, rule: Schema) -> list[Any]:
     if pa.types.is_integer(column.type) and rule.keys() <= _RANGE_KEYWORDS:
         return [*pc.min_max(column).as_py().values(), *nulls]
     if pa.types.is_string(column.type) and rule.keys() <= _LENGTH_KEYWORDS:
-        lengths = pc.utf8_length(column)
+        is_ascii = offsets_and_bytes(column)[1].max(initial=0) < 128  # Far quicker than counting.
+        lengths = pc.binary_length(column) if is_ascii else pc.utf8_length(column)
         extremes = (pc.index(lengths, length).as_py() for length in pc.min_max(lengths).values())
         return [*(column[index].as_py() for index in extremes), *nulls]
     return list(column.to_pylist())

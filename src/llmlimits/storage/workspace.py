@@ -5,9 +5,10 @@ earned. The folder may be local or in an object store.
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 from uuid import uuid4
 
 import pyarrow as pa
@@ -55,20 +56,25 @@ class Workspace(NamedTuple):
     def unfinished_file(self) -> Path:
         return self.scratch / f"{_UNFINISHED}{uuid4().hex}"
 
-    def write(self, name: str, content: bytes | pa.Buffer) -> None:
-        unfinished = self.unfinished_file()
-        unfinished.write_bytes(memoryview(content))
-        finish(unfinished, self.scratch / name)
+    def write(self, name: str, content: bytes) -> None:
+        with self._writing(name) as file:
+            file.write(content)
 
     def write_batches(self, name: str, batches: Mapping[str, pa.RecordBatch]) -> None:
         schema = next((batch.schema for batch in batches.values()), pa.schema([]))
-        sink = pa.BufferOutputStream()
-        with pa.ipc.new_file(sink, schema.with_metadata({"keys": json.dumps([*batches])})) as file:
+        schema = schema.with_metadata({"keys": json.dumps([*batches])})
+        with self._writing(name) as sink, pa.ipc.new_file(sink, schema) as file:
             for batch in batches.values():
                 file.write_batch(batch)
-        self.write(name, sink.getvalue())
 
     def read_batches(self, name: str) -> dict[str, pa.RecordBatch]:
         file = pa.ipc.open_file(pa.py_buffer((self.scratch / name).read_bytes()))
         keys = json.loads(file.schema.metadata[b"keys"])
         return {key: file.get_batch(place) for place, key in enumerate(keys)}
+
+    @contextmanager
+    def _writing(self, name: str) -> Iterator[BinaryIO]:
+        unfinished = self.unfinished_file()
+        with unfinished.open("wb") as file:
+            yield file
+        finish(unfinished, self.scratch / name)
