@@ -148,6 +148,13 @@ def test_it_keeps_below_what_the_server_refuses_as_too_long(model, point, stoppe
     assert series["estimate"] == (pytest.approx(8, rel=0.15) if point == 8 else BEYOND)
 
 
+def test_a_server_that_refuses_every_size_is_a_failure(model):
+    model.answer = lambda request: Reply(finish_reason="model_length", error="max_tokens is large")
+    done = cli(SUMS)
+    assert done.exit_code == 1
+    assert "max_tokens is large" in done.stderr
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_a_point_out_of_reach_takes_few_requests(seed):
     found = search(range(1, 8), Curve(23, 4), np.random.default_rng(seed))

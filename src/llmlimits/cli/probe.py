@@ -92,7 +92,8 @@ def probe(
     if any(each.search.stop is Stop.NO_ROOM for each in probes):
         click.echo("Sizes were held down by --max-tokens, or by the model's context.", err=True)
     totals = sum((each.totals() for each in probes), Counter[str]())
-    totals["error"] -= sum(each.too_long for each in probes)  # They found the limit, as intended.
+    # Where smaller problems were answered, these only found the limit.
+    totals["error"] -= sum(each.too_long for each in probes if each.search.scores)
     warn_of_losses(asker, totals)
 
 
