@@ -124,6 +124,24 @@ def test_rows_and_empty_cells_from_pandas_and_csv():
         assert llmlimits.score(line, float("nan")).outcome is Outcome.NO_ANSWER
 
 
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "I'm not sure which method you wanted to see.",
+        "Please clarify which format you prefer.",
+        "My first answer was wrong.",
+        "#### <answer>",
+    ],
+)
+def test_a_remark_that_is_not_about_the_answer_leaves_it_standing(remark):
+    assert llmlimits.score(row(), f"The answer is 912.\n{remark}").correct
+
+
+def test_a_reply_may_call_our_task_exercise_1():
+    task = row("Evaluate this expression.\n(5 + (3 - 2))", "6", dataset="expressions")
+    assert llmlimits.score(task, "Sure.\n**Exercise 1.** Work from the inside.\n#### 6").correct
+
+
 def test_latexs_thin_negative_space_does_not_part_a_number():
     score = llmlimits.score(row(answer="15137052"), r"\boxed{15,\!137,\!052 \text{ in all}}")
     assert score.correct

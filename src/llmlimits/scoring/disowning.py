@@ -6,6 +6,7 @@ import re
 _SECOND_THOUGHT = r"wait|actually|hmm|sorry|hold on|no,|i meant?\b"
 _ADMISSION = (
     r"i (?:made an? (?:\w+ )?(?:mistake|error|slip)|forgot|dropped|missed|mis(?:calc|count|read))"
+    r"|my (?:first|earlier|previous) (?:figure|answer|result) (?:is|was) (?:wrong|incorrect)"
     r"|(?:my|for the) (?:mistake|bad|error|slip)|correction\b|corrected\b|oops|edit:|update:"
 )
 _THAT_ANSWER = r"(?<!if )(?:it|(?:that|this)(?: answer| result| row| line| sequence)?)"
@@ -14,12 +15,12 @@ _REJECTION = (
     r"(?:wrong|incorrect|illegal|invalid|an? (?:mistake|error|typo)"
     r"|not (?:quite )?(?:right|correct|legal|valid))"
     rf"|{_THAT_ANSWER} (?:fails|(?:doesn't|does not|won't) work)"
-    r"|my (?:first|earlier|previous) (?:figure|answer|result) (?:is|was) (?:wrong|incorrect)"
     r"|(?:that|this) can(?:'t|not) be (?:right|correct)|(?:scratch|scrap) that|withdraw|retract"
     r"|(?:ignore|disregard) (?:that|this|the (?:\w+ )?above)"
 )
 GIVING_UP = (
-    r"i (?:don't|do not) (?:trust|know\.)|have no answer|(?:not sure|clarify) which"
+    r"i (?:don't|do not) (?:trust|know\.)|have no answer"
+    r"|(?:not sure|clarify) which (?:one )?(?:is (?:right|correct)|you mean)|could be either\."
     r"|(?:can't|cannot|won't|(?:not |un|\w+n't )able to) "
     r"(?:decide|pick|narrow|commit|(?:say|tell|determine) which"
     r"|(?:give|offer) (?:you )?(?:an|any|a final|it as an|the right) (?:answer|row|line))"
@@ -40,7 +41,7 @@ SOMEONE_ELSES = re.compile(
 )
 DECLINED = re.compile(
     r"#### \W{0,4}(?:none|unknown|unsure|impossible|n/a|not possible"
-    r"|no (?:such|valid|legal|solution|answer)|(?:i )?(?:can't|cannot))\b|#### <answer>$",
+    r"|no (?:such|valid|legal|solution|answer)|(?:i )?(?:can't|cannot))\b",
     re.IGNORECASE,
 )
 NULL_ANSWER = re.compile(r'"answer" *+: *+(?:null|"")(?=[^{}]{0,2000}+\}[\s`]*+\Z)')

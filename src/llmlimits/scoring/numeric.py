@@ -40,7 +40,7 @@ _LAST_NUMBER = Tier(
         # Not part of an expression, a rejected value, or the number of an item in a list.
         "last_number": r"(?=[-+\d])(?<![a-z](?=-))(?<![-+±*/^%\d.])"
         r"(?<!\de)(?<![\d)] [-+*/^%] )(?<!^[a-e]\) )"
-        r"(?<! by )(?<! of )(?<!and )(?<!not )(?<!than )(?<!step )(?<!carry )"
+        r"(?<! by )(?<! of )(?<!and )(?<!not )(?<!than )(?<!from )(?<!step )(?<!carry )"
         r"(?!^\d\d?[.)] +\S)(?=.?\d|\d)",
         "number_in_words": rf"(?:\A|{LINK} |\bbe )(?=[a-z])",
     }

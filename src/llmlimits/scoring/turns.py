@@ -23,7 +23,9 @@ _UNLABELLED_QUESTION = re.compile(r"(?:\n|What is (?=\d))([^\n?]{0,400}+)\?")
 _STORY = re.compile(r"\n(?=[^\n=?]{40,1000}+\?)(?>.*?\w\. )[^\n?]*?[Hh]ow m(?:any|uch) [^\n?]*+")
 _DIGIT_RUN = re.compile(r"\d+")
 _OPENING_WORDS = re.compile(r"[^\d:.\n]{8,24}")
-_NEW_TASK = re.compile(r"\n[ #*>]*+(?:(?:user|human)\**:|exercise \d++\**[.:])", re.IGNORECASE)
+_NEW_TASK = re.compile(
+    r"\n[ #*>]*+(?:(?:user|human)\**:|exercise (?!1\b)\d++\**[.:])", re.IGNORECASE
+)
 # As a chat template is decoded. Some leave nothing between a turn's last word and the next role.
 _FIRST_ROLE = re.compile(r"\s*+(?:system|user|System|User)[:\n]")
 _NEXT_ROLE = re.compile(r"(?:\n[mM]odel|assistant|Assistant)(?::|\n|\Z)|\n(?P<user>[uU]ser[:\n])")
