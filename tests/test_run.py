@@ -111,7 +111,9 @@ def test_it_gives_up_on_a_dead_model_but_rows_that_always_fail_block_nothing(tin
     doomed = set(model.asked)
     assert len(doomed) == 8
     model.answer = lambda r: Reply(error="too long") if r.id in doomed else Reply("1", "stop")
-    assert "8 error, 0 missing" in cli("run", tiny, RUN, "--concurrency 1").stdout
+    done = cli("run", tiny, RUN, "--concurrency 1")
+    assert done.exit_code == 1
+    assert "8 error, 0 missing" in done.stdout
     assert sum("response" in line for line in read_lines(replies)) == 2
 
 

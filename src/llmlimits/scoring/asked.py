@@ -27,6 +27,10 @@ _SUBJECT = re.compile(r"^\W*+[Tt]he \w++")
 NEGATION = re.compile(r"(?:\bnot|n't) ")
 
 
+def _stems_of(text: str) -> set[str]:
+    return set(_STEM.findall(text.lower()))
+
+
 class Asked:
     """Each part is worked out only if a response needs it, which most do not."""
 
@@ -56,15 +60,19 @@ class Asked:
     def _last_sentence(self) -> str:
         return self.question.rpartition(". ")[2]
 
+    @cached_property
+    def _stems(self) -> set[str]:
+        return _stems_of(self._last_sentence)
+
     def is_restated_by(self, clause: str) -> bool:
         """Whether `clause` has the question's own words and no others, as a direct answer does."""
         if _PRONOUN.search(self._last_sentence):
             clause = _SUBJECT.sub("", clause)
-        own, asked = (set(_STEM.findall(text.lower())) for text in (clause, self._last_sentence))
+        own, asked = _stems_of(clause), self._stems
         is_whole = own == asked if self.is_a_comparison else len(own) > 1
         return is_whole and asked & _QUALIFIERS <= own <= asked
 
-    @property
+    @cached_property
     def is_a_comparison(self) -> bool:
         return bool(_COMPARES.search(self.question))
 
